@@ -1,0 +1,1 @@
+"""Tokens, pairing, devices and TLS."""

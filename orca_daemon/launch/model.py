@@ -1,0 +1,42 @@
+"""What goes into the planner and what comes out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from orca_daemon.protocol.hosts import Project
+from orca_daemon.protocol.terminals import CreateParams
+
+
+@dataclass(frozen=True, slots=True)
+class LaunchRequest:
+    params: CreateParams
+    project: Project | None
+    handle: str
+    folder: str  # private to this terminal, for `files`; the caller makes and removes it
+    default_shell: str | None  # the `terminal.shell` setting
+    prompt_marks: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Typed:
+    """One printable line to type, without its Enter, and the files to write first, by path."""
+
+    text: str
+    files: Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class LaunchPlan:
+    shell: str  # as the terminal object shows it
+    dialect: str  # for `plan_run`; it is stored, so a name never changes its meaning
+    argv: Sequence[str]  # argv[0] is an absolute path
+    command_line: str | None  # Windows: the raw text after the program, in place of argv[1:]
+    spawn_cwd: str  # where the process starts, on this host
+    cwd: str  # where the shell ends up
+    env: Mapping[str, str]  # the whole environment
+    files: Mapping[str, str]  # to write before the spawn, by path
+    startup: Typed | None  # to type once the shell is ready
+    prompt_marks: bool  # OSC 133 A and B will come
+    command_marks: bool  # so will C and D, so `terminal.run` works
+    local: bool  # the shell is a process of this host's own system, not behind ssh or wsl.exe
+    warnings: Sequence[str]

@@ -1,0 +1,69 @@
+"""Pairing, paired devices and saved environments."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from orca_daemon.protocol.base import Name, Params, Result, doc
+
+
+class PairingParams(Params):
+    scope: Literal["view", "control"] = "control"
+
+
+class Link(Result):
+    url: Annotated[str, doc("Opens the web UI. The one-time code is in its fragment, as `#code=`.")]
+    expires_at: datetime
+
+
+class Pairing(Link):
+    code: Annotated[str, doc("Works once. It carries the address and the certificate's fingerprint.")]
+    qr: Annotated[list[str], doc("The QR code of `url`, without margin: rows of `1` (dark) and `0`.")]
+
+
+class PairRequest(Params):
+    """The body of `POST /pair`."""
+
+    code: str
+    name: Annotated[Name | None, doc("How `device.list` shows the device.")] = None
+
+
+class Device(Result):
+    """A paired device."""
+
+    id: str
+    name: str
+    scope: Annotated[str, doc("`view`, `control`, or `owner` for a browser that `orca ui` signed in.")]
+    created_at: datetime
+    last_used_at: datetime | None
+
+
+class PairResponse(Result):
+    """The answer to `POST /pair`."""
+
+    token: str
+    device: Device
+
+
+class DeviceList(Result):
+    devices: list[Device]
+
+
+class RevokeParams(Params):
+    device: Annotated[Name, doc("An id, or a name that only one device has.")]
+
+
+class DeviceResult(Result):
+    device: Device
+
+
+class Environment(Result):
+    """Another machine's daemon that this one has paired with."""
+
+    name: str
+    url: str
+    fingerprint: Annotated[str | None, doc("SHA-256 of the pinned certificate, in hex.")]
+    scope: str
+
+
+class EnvironmentList(Result):
+    environments: list[Environment]

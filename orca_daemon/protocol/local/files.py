@@ -1,0 +1,85 @@
+"""Private, atomic and versioned files. Everything here blocks, so the daemon calls it in a thread."""
+
+import contextlib
+import os
+import tempfile
+import time
+from typing import TypeVar
+
+import msgspec
+
+from orca_daemon.protocol.errors import OrcaError
+
+T = TypeVar("T")
+
+
+class DamagedFileError(OrcaError):
+    """A stored file could not be understood, and has been set aside."""
+
+
+class _Version(msgspec.Struct):
+    version: int
+
+
+def make_private_folder(path: str) -> None:
+    os.makedirs(path, 0o700, exist_ok=True)
+    os.chmod(path, 0o700)
+
+
+def write_private(path: str, data: bytes, *, sync: bool = True) -> None:
+    """Replace `path` whole or not at all. Without `sync` a power cut may undo the change."""
+    folder = os.path.dirname(path)
+    temporary = None
+    try:
+        os.makedirs(folder, 0o700, exist_ok=True)
+        descriptor, temporary = tempfile.mkstemp(prefix=".", suffix=".tmp", dir=folder)
+        with open(descriptor, "wb") as file:
+            file.write(data)
+            if sync:
+                file.flush()
+                os.fsync(descriptor)
+        os.replace(temporary, path)
+    except OSError as error:
+        if temporary:
+            with contextlib.suppress(OSError):
+                os.unlink(temporary)
+        raise OrcaError(
+            "storage_failed",
+            f"Could not write {path}: {error.strerror}. Check its free space and permissions.",
+        ) from error
+
+
+def set_aside(path: str, cause: object) -> DamagedFileError:
+    """Move a damaged file out of the way, and return the error that names it."""
+    aside = f"{path}.damaged-{time.time_ns() // 1_000_000}"
+    with contextlib.suppress(OSError):
+        os.replace(path, aside)
+    return DamagedFileError("storage_failed", f"{path} was damaged ({cause}) and is set aside as {aside}.")
+
+
+def read_versioned(path: str, kind: type[T], version: int) -> T | None:
+    """Read a JSON file that has a top-level `version`; None if there is no such file.
+
+    A newer version is refused with `incompatible_runtime`, and the file is left as it is.
+    """
+    try:
+        with open(path, "rb") as file:
+            data = file.read()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise OrcaError("storage_failed", f"Could not read {path}: {error.strerror}.") from error
+    try:
+        check_version(path, msgspec.json.decode(data, type=_Version).version, version)
+        return msgspec.json.decode(data, type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise set_aside(path, error) from error
+
+
+def check_version(what: str, found: int, known: int) -> None:
+    if found > known:
+        raise OrcaError(
+            "incompatible_runtime",
+            f"{what} is from a newer orca-daemon (version {found}; this one knows {known}) and is left "
+            "as it is. Upgrade orca-daemon.",
+        )

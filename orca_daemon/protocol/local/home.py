@@ -1,0 +1,51 @@
+"""Where the settings and the state live.
+
+This uses `os.path` because importing `pathlib` is a measurable part of a one-shot CLI call.
+"""
+
+import os
+import stat
+import sys
+import zlib
+
+from orca_daemon.protocol.errors import OrcaError
+
+_APP = "orca-daemon"
+_MAX_SOCKET_PATH = 103  # macOS's limit, the lowest
+
+
+class Home:
+    def __init__(self, folder: "str | os.PathLike[str] | None" = None) -> None:
+        """Use `folder`, else `ORCA_HOME`, else the platform's usual folders."""
+        folder = folder or os.environ.get("ORCA_HOME")
+        if folder:
+            self.folder = config_folder = os.path.abspath(os.path.expanduser(folder))
+        else:
+            import platformdirs
+
+            self.folder = platformdirs.user_state_dir(_APP, appauthor=False)
+            config_folder = platformdirs.user_config_dir(_APP, appauthor=False)
+        self.config_file = os.path.join(config_folder, "config.toml")
+        self.runtime_file = self.path("runtime.json")
+        self.lock_file = self.path("daemon.lock")  # a `filelock` that the daemon holds while it runs
+        self.log_file = self.path("logs", "daemon.log")
+
+    def path(self, *parts: str) -> str:
+        return os.path.join(self.folder, *parts)
+
+    def socket_path(self, name: str = "daemon") -> str:
+        """Name a Unix socket. A home too deep to hold one gets a private folder under /tmp."""
+        path = os.path.join(os.path.realpath(self.folder), f"{name}.sock")
+        encoded = os.fsencode(path)
+        if sys.platform == "win32" or len(encoded) <= _MAX_SOCKET_PATH:
+            return path
+        # Not TMPDIR: the daemon and a client must agree whatever their environments are.
+        folder = f"/tmp/{_APP}-{os.getuid()}"
+        os.makedirs(folder, 0o700, exist_ok=True)
+        found = os.lstat(folder)
+        if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:
+            raise OrcaError(
+                "runtime_unavailable",
+                f"{folder} is not private to you. Remove it, or set ORCA_HOME to a shorter path.",
+            )
+        return f"{folder}/{zlib.crc32(encoded):08x}{zlib.adler32(encoded):08x}-{name}.sock"

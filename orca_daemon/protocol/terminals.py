@@ -1,0 +1,185 @@
+"""The `terminal.*` methods that manage, type into and read a terminal."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import UNSET, Meta, UnsetType, field
+
+from orca_daemon.protocol.base import Cols, Count, Handle, Name, Params, Result, Rows, Warnings, doc
+from orca_daemon.protocol.shells import ALLOWED_SHELLS
+
+DEFAULT_TIMEOUT_MS = 300_000
+
+
+def _any_case(name: str) -> str:
+    return "".join(f"[{c}{c.upper()}]" if c.isalpha() else f"[{c}]" for c in name)
+
+
+Title = Annotated[str, Meta(max_length=1024)]
+Milliseconds = Annotated[int, Meta(ge=0, le=2**31 - 1)]
+# The pattern goes only into the schema: `selected_shell` refuses with a clearer message.
+ShellName = Annotated[
+    str, Meta(extra_json_schema={"pattern": f"^({'|'.join(map(_any_case, ALLOWED_SHELLS))})$"})
+]
+
+
+class Terminal(Result):
+    """A terminal as it is now."""
+
+    handle: Annotated[str, doc("Names the terminal for its whole life, across restarts.")]
+    title: Annotated[str | None, doc("Assigned by a caller.")]
+    program_title: Annotated[str | None, doc("Set by the program.")]
+    status: Annotated[str, doc("`running`, `exited` or `lost`.")]
+    activity: Annotated[str, doc("`working`, `idle`, or `attention` from a bell until the next input.")]
+    pid: Annotated[int, doc("The shell's process id.")]
+    foreground_pid: Annotated[int | None, doc("The leader of the foreground job, where known.")]
+    shell: Annotated[str, doc("The shell that the terminal is.")]
+    cwd: Annotated[str, doc("The present working folder.")]
+    project: str | None
+    cols: int
+    rows: int
+    exit_code: Annotated[int | None, doc("Null while running, after a signal, and when not known.")]
+    signal: Annotated[str | None, doc("The signal that ended the program, such as `SIGKILL`.")]
+    created_at: datetime
+    last_output_at: datetime | None
+    exited_at: datetime | None
+
+
+class TerminalParams(Params):
+    terminal: Handle
+
+
+class TerminalResult(Result):
+    terminal: Terminal
+
+
+class CreateParams(Params):
+    project: Annotated[Name | None, doc("Gives the folder and the runtime.")] = None
+    cwd: Annotated[str | None, doc("Absolute, or relative to the project or else the home folder.")] = None
+    title: Title | None = None
+    cols: Cols = 120
+    rows: Rows = 40
+    env: Annotated[dict[str, str], doc("Added to the environment.")] = {}
+    shell: Annotated[ShellName | None, doc("What the terminal is. Windows hosts only.")] = None
+    command: Annotated[str | None, doc("Text in the shell's language, run inside the shell.")] = None
+    argv: Annotated[list[str] | None, doc("A program and its exact arguments, run inside the shell.")] = None
+    exit_with_command: Annotated[bool, doc("End the terminal with the program's own status.")] = False
+    client_mutation_id: Annotated[Name | None, doc("Repeating it returns the first terminal.")] = None
+    dry_run: Annotated[bool, doc("Return the plan and create nothing.")] = False
+
+
+class Plan(Result):
+    """What a create would start."""
+
+    shell: str
+    argv: Annotated[list[str], doc("The process that owns the PTY.")]
+    cwd: str
+    env: Annotated[dict[str, str], doc("Variables set on top of the daemon's environment.")]
+    unset_env: Annotated[list[str], doc("Variables of the daemon's that are withheld.")]
+    input: Annotated[str | None, doc("Typed once the shell is ready.")]
+    files: Annotated[dict[str, str], doc("Private files that carry what cannot be typed, by path.")]
+
+
+class CreateResult(Result):
+    warnings: Warnings
+    terminal: Annotated[Terminal | UnsetType, doc("Absent for a dry run.")] = UNSET
+    plan: Annotated[Plan | UnsetType, doc("Only for a dry run.")] = UNSET
+
+
+class ListParams(Params):
+    project: Name | None = None
+
+
+class ListResult(Result):
+    terminals: Annotated[list[Terminal], doc("Oldest first.")]
+
+
+class RenameParams(TerminalParams):
+    title: Annotated[Title | None, doc("Null or empty removes the title.")]
+
+
+class ResizeParams(TerminalParams):
+    cols: Cols
+    rows: Rows
+
+
+class SignalParams(TerminalParams):
+    signal: Annotated[str | int, doc("`SIGINT`, `INT` or a number.")]
+
+
+class SendParams(TerminalParams):
+    """The parts go in this order: `interrupt`, `text`, `paste`, `keys`, `enter`."""
+
+    text: Annotated[str | None, doc("Sent as it is.")] = None
+    paste: Annotated[str | None, doc("Sent as a paste, bracketed if the program asked for that.")] = None
+    keys: Annotated[list[str], doc("Named keys, such as `Enter`, `Up`, `F5`, `C-c` and `M-x`.")] = []
+    enter: Annotated[bool, doc("Press Enter, apart from the text, so that a TUI takes it as a submit.")] = (
+        False
+    )
+    interrupt: Annotated[bool, doc("Press Ctrl-C at once, and drop input that is still queued.")] = False
+    subscription: Annotated[Count | None, doc("Type as this subscriber, so its viewport applies.")] = None
+    if_foreground_pid: Annotated[Count | None, doc("Refuse unless this process is in the foreground.")] = None
+
+
+class SendResult(Result):
+    bytes_written: Annotated[int, doc("Bytes queued, in order.")]
+    offset: Annotated[int, doc("The output offset before the input; pass it to `terminal.wait` as `since`.")]
+    warnings: Warnings
+
+
+class ReadParams(TerminalParams):
+    screen: Annotated[bool, doc("Return the visible rows instead of logical lines.")] = False
+    cursor: Annotated[Count | None, doc("Return completed lines from this `nextCursor` on.")] = None
+    limit: Annotated[Count | None, doc("At most this many: the last, or with `cursor` the first.")] = None
+
+
+class ReadResult(Result):
+    lines: list[str]
+    next_cursor: Annotated[int, doc("Pass it as `cursor` to get the lines that follow.")]
+    truncated: Annotated[bool, doc("Some lines were already gone.")]
+    limited: Annotated[bool, doc("There are more lines than `limit`.")]
+
+
+class SnapshotParams(TerminalParams):
+    scrollback: Annotated[Count | None, doc("Lines of scrollback to include. Default: all.")] = None
+
+
+class SnapshotResult(Result):
+    ansi: Annotated[str, doc("Write it to a fresh emulator of this size.")]
+    offset: Annotated[int, doc("Where the stream carries on.")]
+    epoch: int
+    cols: int
+    rows: int
+
+
+class WaitParams(TerminalParams):
+    for_: Literal["exit", "text", "idle", "prompt", "tui-idle"] = field(name="for")
+    pattern: Annotated[str | None, doc("For `text`: an RE2 pattern, tried on each rendered line.")] = None
+    since: Annotated[Count | None, doc("Only output after this offset counts.")] = None
+    idle_ms: Annotated[Milliseconds, doc("For `idle` and `tui-idle`: how long it must be quiet.")] = 1000
+    timeout_ms: Milliseconds = DEFAULT_TIMEOUT_MS
+
+
+class WaitResult(Result):
+    satisfied: bool
+    exit_code: Annotated[int | UnsetType | None, doc("The terminal's, or for `prompt` the command's.")] = (
+        UNSET
+    )
+    signal: str | UnsetType | None = UNSET
+    match: Annotated[str | UnsetType, doc("For `text`: what the pattern matched.")] = UNSET
+    line: Annotated[str | UnsetType, doc("For `text`: the whole line.")] = UNSET
+    reason: Annotated[str | UnsetType, doc("Why it gave up: `timeout` or `exited`.")] = UNSET
+
+
+class RunParams(TerminalParams):
+    command: Annotated[str, doc("Text in the shell's language; it may have several lines.")]
+    timeout_ms: Milliseconds = DEFAULT_TIMEOUT_MS
+
+
+class RunResult(Result):
+    completed: bool
+    exit_code: Annotated[int | None, doc("The command's status, or the shell's if the command ended it.")]
+    output: Annotated[str, doc("The command's own output, rendered as text.")]
+    truncated: Annotated[bool, doc("The start of the output was dropped.")]
+    duration_ms: int
+    reason: Annotated[str | UnsetType, doc("Why it gave up: `timeout` or `exited`.")] = UNSET

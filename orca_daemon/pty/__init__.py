@@ -1,0 +1,1 @@
+"""Pseudo-terminals behind one interface: a keeper on POSIX, pywinpty on Windows."""

@@ -1,0 +1,104 @@
+"""What the terminal pool needs from a platform. No method here blocks the event loop."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+MAX_READ = 64 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Spawn:
+    handle: str
+    argv: Sequence[str]  # argv[0] is an absolute path
+    command_line: str | None  # Windows: the raw text after the program, in place of argv[1:]
+    cwd: str
+    env: Mapping[str, str]
+    cols: int
+    rows: int
+    memory: int | None  # a descriptor for the back end to keep alive, if `Backend.survives`
+
+
+class Exit(NamedTuple):
+    """How a program ended. Both are None when that is not known."""
+
+    code: int | None
+    signal: str | None
+    lost: bool = False
+
+
+class LineDiscipline(NamedTuple):
+    canonical: bool
+    echo: bool
+
+
+class Listener(Protocol):
+    """Called on the event loop."""
+
+    def on_output(self, data: bytes) -> None:
+        """Take one read of at most `MAX_READ` bytes."""
+
+    def on_batch_end(self) -> None:
+        """No more output follows in this turn of the loop."""
+
+    def on_exit(self, status: Exit) -> None:
+        """Called once, after the last output. That last output (under 256 KiB) ignores a pause."""
+
+
+class Pty(Protocol):
+    pid: int
+
+    def start(self, listener: Listener) -> None: ...
+
+    def set_paused(self, paused: bool) -> None:
+        """Stop or resume reading, so that the program blocks once the PTY is full."""
+
+    def write(self, data: bytes | memoryview) -> int:
+        """Take as much as fits now, and return how much that was."""
+
+    def when_writable(self, callback: Callable[[], None]) -> None:
+        """Call back once, when `write` may take more. A later request replaces an earlier one."""
+
+    def interrupt(self) -> bool:
+        """Press Ctrl-C ahead of input that the program has not read. False if it does not fit now."""
+
+    def resize(self, cols: int, rows: int) -> None: ...
+
+    def send_signal(self, name: str | int) -> None:
+        """Signal the foreground job. Raises `invalid_argument` or `unsupported`."""
+
+    def foreground_pid(self) -> int | None: ...
+
+    def in_foreground(self, pid: int) -> bool:
+        """Whether `pid` is alive and part of the foreground job."""
+
+    def line_discipline(self) -> LineDiscipline | None:
+        """None where the platform does not tell."""
+
+    def unread_input(self) -> int:
+        """Bytes written that the program could read and has not; 0 where the platform does not tell."""
+
+    async def end(self) -> None:
+        """End the whole process tree, politely and then by force. It also works after `on_exit`."""
+
+    def release(self) -> None:
+        """Free the PTY for good. The listener hears nothing more."""
+
+
+class Survivor(NamedTuple):
+    handle: str
+    pty: Pty
+    memory: int
+
+
+class Backend(Protocol):
+    survives: bool  # whether programs outlive the daemon
+
+    async def start(self) -> list[Survivor]:
+        """Take back the terminals that an earlier daemon left."""
+
+    async def spawn(self, spawn: Spawn) -> Pty:
+        """Raises `spawn_failed`."""
+
+    async def stop(self) -> None:
+        """Let go of every PTY: leave the programs running if they can survive, else end them."""

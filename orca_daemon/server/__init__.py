@@ -1,0 +1,1 @@
+"""Who may call, framing and dispatch."""

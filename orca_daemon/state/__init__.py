@@ -1,0 +1,1 @@
+"""What the daemon stores besides terminals: settings, projects and its log."""

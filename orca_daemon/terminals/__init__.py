@@ -1,0 +1,1 @@
+"""The terminal pool, and everything that reads from or writes to one terminal."""

@@ -1,0 +1,126 @@
+"""A real daemon in a private home."""
+
+import contextlib
+import json
+import os
+import select
+import signal
+import subprocess
+import sys
+import urllib.request
+from pathlib import Path
+
+import psutil
+
+from tests.support.rpc import DEADLINE, Rpc, result_of
+
+ORCA = str(Path(sys.executable).with_name("orca"))
+
+
+class Daemon:
+    def __init__(self, root):
+        self.home = Path(root, "orca")
+        self.user_home = Path(root, "user")
+        self.user_home.mkdir(parents=True)
+        self.env = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(self.user_home),
+            "ORCA_HOME": str(self.home),
+            "SHELL": "/bin/bash",
+            "LANG": "C.UTF-8",
+        }
+        self.process = None
+        self.ready = {}
+        self._arguments = ()
+        self._clients = []
+
+    def configure(self, toml):
+        self.home.mkdir(0o700, parents=True, exist_ok=True)
+        (self.home / "config.toml").write_text(toml)
+
+    def start(self, *arguments, port=0, launcher=(ORCA,), **popen):
+        """Run `orca serve` and wait for its ready line."""
+        self._arguments = arguments
+        command = [*launcher, "serve", "--port", str(port), "--json", *arguments]
+        self.process = subprocess.Popen(
+            command, env=self.env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, **popen
+        )
+        with self.process.stdout as output:
+            assert select.select([output], [], [], DEADLINE)[0], "the daemon never became ready"
+            self.ready = json.loads(output.readline())
+        assert self.ready.get("type") == "ready", self.ready
+        return self
+
+    @property
+    def url(self):
+        return self.ready["url"]
+
+    @property
+    def token(self):
+        return json.loads((self.home / "runtime.json").read_text())["token"]
+
+    def stop(self, how=signal.SIGTERM):
+        """Stop the daemon alone; its terminals live on."""
+        self.process.send_signal(how)
+        return self.process.wait(DEADLINE)
+
+    def resume(self):
+        """Start again on the same port."""
+        return self.start(*self._arguments, port=self.url.rpartition(":")[2])
+
+    def restart(self, how=signal.SIGTERM):
+        self.stop(how)
+        return self.resume()
+
+    def call(self, method, /, **params):
+        """Make one call over HTTP. `for_` stands for `for`."""
+        params = {name.rstrip("_"): value for name, value in params.items()}
+        body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        request = urllib.request.Request(f"{self.url}/rpc", body, headers)
+        with urllib.request.urlopen(request, timeout=DEADLINE) as response:
+            return result_of(json.load(response))
+
+    async def connect(self):
+        self._clients.append(await Rpc.connect(self.url, self.token))
+        return self._clients[-1]
+
+    async def disconnect(self):
+        while self._clients:
+            await self._clients.pop().close()
+
+    def cli(self, *arguments, env=None, **options):
+        options = {"capture_output": True, "text": True, "timeout": DEADLINE, **options}
+        if "input" not in options:
+            options.setdefault("stdin", subprocess.DEVNULL)
+        return subprocess.run([ORCA, *map(str, arguments)], env=self.env | (env or {}), **options)
+
+    def processes(self):
+        """Every live process that this home gave rise to: daemons, the keeper, shells and their children."""
+        found = []
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error):
+                if process.environ().get("HOME") == self.env["HOME"]:
+                    found.append(process)
+        return found
+
+    def keeper(self):
+        (keeper,) = (p for p in self.processes() if "orca_daemon.pty.keeper" in " ".join(p.cmdline()))
+        return keeper
+
+    def close(self):
+        """End everything, and fail if the product leaves a process behind."""
+        try:
+            if self.processes():
+                self.cli("stop", "--close-terminals")
+            if self.process:
+                self.process.wait(DEADLINE)
+            _, alive = psutil.wait_procs(self.processes(), timeout=10)
+            leaked = [p.cmdline() for p in self.processes() if p in alive]
+        finally:
+            for process in self.processes():
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
+        assert not leaked, f"processes outlived the daemon: {leaked}"
+        log = self.home / "logs" / "daemon.log"
+        assert not log.exists() or "Traceback" not in log.read_text(), log.read_text()
