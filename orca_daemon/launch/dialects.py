@@ -1,0 +1,181 @@
+"""How shells differ: one row each.
+
+In a template, `{}` is a quoted path. A row's name is stored with its terminal, and `run` calls functions that
+the row's hook defined when that terminal started, so neither may change its meaning.
+"""
+
+import ntpath
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from orca_daemon.launch import paths, quoting
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """What `terminal.run` types. `{name}` tags the marks, and `{}` is the quoted command or its file."""
+
+    from_file: str
+    inline: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Dialect:
+    name: str
+    flags: tuple[str, ...] = ()
+    login: tuple[str, ...] = ("--login",)  # goes first
+
+    quote: Callable[[str], str] = quoting.quote_posix
+    spell: Callable[[str], str] = quoting.spell_posix
+    path: Callable[[str], str] = str  # a path of the host's, as this shell names it
+    call: str = ""  # what makes a quoted word a command
+    clear: str = "clear; "
+
+    suffix: str = ".sh"
+    source: str | None = ". {}"
+    remove: str = "command -p rm -f {}"
+    exec: str = "exec "
+    # Runs `{command}` in the shell's place, unless the shell itself defines `{name}`.
+    exec_program: str | None = "case $(command -v {name}) in /*) exec {command} ;; esac"
+    exit_script: str | None = "exit.sh"
+
+    hook: str | None = None  # the script that adds prompt marks
+    hook_file: str = "marks.sh"  # its name in the terminal's folder
+    hook_flags: tuple[str, ...] = ()  # `{source}` is the command that loads it, `{file}` its path
+    hook_variable: str | None = None  # `ENV` or `ZDOTDIR`, where flags cannot load it
+    run: Run | None = None
+
+    def command_line(self, argv: Sequence[str]) -> str:
+        # Arguments are quoted even when plain, or zsh's global aliases and fish's abbreviations expand them.
+        program, *arguments = argv
+        bare = not self.call and quoting.is_plain_name(program)
+        return " ".join([program if bare else self.call + self.quote(program), *map(self.quote, arguments)])
+
+
+SH = Dialect("sh", login=("-l",), hook="marks.sh", hook_variable="ENV")
+# With both -s and -c, dash runs the command and then turns interactive. Unlike ENV, no profile can undo that.
+DASH = replace(SH, name="dash", hook_flags=("-s", "-c", "{source}"), hook_variable=None)
+KSH = replace(SH, name="ksh", login=("--login",))
+BASH = Dialect(
+    "bash",
+    hook="marks.bash",
+    hook_flags=("--posix",),
+    hook_variable="ENV",
+    run=Run(
+        from_file='__orca_run {name} {}; eval -- "$__orca_text"; __orca_end',
+        inline="__orca_run {name}; eval -- {}; __orca_end",
+    ),
+)
+# Apple's bash 3.2 does not read ENV. The hook loads the profiles itself, so a login flag is not missed.
+APPLE_BASH = replace(BASH, login=(), hook_flags=("--init-file", "{file}"), hook_variable=None)
+GIT_BASH = replace(BASH, name="git-bash", path=paths.for_git_bash)
+ZSH = Dialect(
+    "zsh",
+    hook="marks.zsh",
+    hook_file=".zshenv",
+    hook_variable="ZDOTDIR",
+    run=Run(
+        from_file='__orca_run {name} {}; {{ eval -- "$__orca_text"; }} always {{ __orca_end; }}',
+        inline="__orca_run {name}; {{ eval -- {}; }} always {{ __orca_end; }}",
+    ),
+)
+FISH = Dialect(
+    "fish",
+    login=("-l",),
+    quote=quoting.quote_fish,
+    spell=quoting.spell_fish,
+    suffix=".fish",
+    source="source {}",
+    remove="/bin/sh -c 'command -p rm -f \"$0\"' {}",
+    exec_program="functions -q {name}; or not command -q {name}; or exec {command}",
+    exit_script="exit.fish",
+    hook="marks.fish",
+    hook_file="marks.fish",
+    hook_flags=("-C", "{source}"),
+    run=Run(
+        from_file="__orca_run {name} {}; eval $__orca_text; __orca_end",
+        inline="__orca_run {name}; eval {}; __orca_end",
+    ),
+)
+NU = Dialect(
+    "nu",
+    login=("-l",),
+    quote=quoting.quote_nu,
+    spell=quoting.spell_nu,
+    call="^",
+    suffix=".nu",
+    source="source {}",
+    remove="rm --force --permanent {}",
+    exec_program=None,
+    exit_script="exit.nu",
+    hook="marks.nu",
+    hook_file="marks.nu",
+    hook_flags=("-e", "{source}"),
+    run=Run(from_file="source {}"),
+)
+PWSH = Dialect(
+    "pwsh",
+    flags=("-NoLogo",),
+    login=("-Login",),
+    quote=quoting.quote_powershell,
+    spell=quoting.spell_powershell,
+    call="& ",
+    clear="Clear-Host; ",
+    suffix=".ps1",
+    # Not `. FILE`: an execution policy may forbid it, and 5.1 would not read the file as UTF-8.
+    source=". ([scriptblock]::Create([IO.File]::ReadAllText({})))",
+    remove="[IO.File]::Delete({})",
+    exec="Switch-Process ",
+    exec_program=None,
+    exit_script="exit.ps1",
+    hook="marks.ps1",
+    hook_file="marks.ps1",
+    hook_flags=("-NoExit", "-Command", "{source}"),
+    run=Run(
+        from_file=". (__orca_run '{name}' ([IO.File]::ReadAllText({})))",
+        inline=". (__orca_run '{name}' {})",
+    ),
+)
+WINDOWS_PWSH = replace(PWSH, login=())
+POWERSHELL = replace(WINDOWS_PWSH, name="powershell")
+CMD = Dialect(
+    "cmd",
+    login=(),
+    quote=quoting.quote_cmd,
+    clear="cls & ",
+    source=None,
+    exit_script=None,
+)
+WSL = Dialect("wsl", login=(), path=paths.for_wsl)
+OTHER = Dialect("other", source=None, exec_program=None, exit_script=None)
+CSH = replace(OTHER, name="csh", login=("-l",))
+
+BY_NAME = {d.name: d for d in (SH, DASH, KSH, BASH, GIT_BASH, ZSH, FISH, NU, PWSH, POWERSHELL)}
+
+_POSIX_PROGRAMS = {
+    **{d.name: d for d in (SH, DASH, KSH, BASH, ZSH, FISH, NU, PWSH, CSH)},
+    **dict.fromkeys(("ash", "mksh", "oksh", "yash"), SH),
+    "nushell": NU,
+    "powershell": PWSH,
+    "pwsh-preview": PWSH,
+    "tcsh": CSH,
+}
+_WINDOWS_PROGRAMS = {
+    "pwsh": WINDOWS_PWSH,
+    "powershell": POWERSHELL,
+    "bash": GIT_BASH,
+    "cmd": CMD,
+    "wsl": WSL,
+    "nu": NU,
+}
+
+
+def program_name(path: str) -> str:
+    return ntpath.basename(path).lower().removesuffix(".exe")
+
+
+def classify(path: str, platform: str) -> Dialect:
+    """Go by the file's name alone: `/opt/menu/bin/bash` is not nu."""
+    if platform == "win32":
+        return _WINDOWS_PROGRAMS.get(program_name(path), OTHER)
+    return _POSIX_PROGRAMS.get(program_name(path).rstrip("0123456789.").removesuffix("-"), OTHER)

@@ -1,0 +1,56 @@
+"""The environment that a terminal starts with."""
+
+import re
+from collections.abc import Mapping
+
+from orca_daemon.launch.host import Host
+
+# A token for a daemon is a shell on its machine. The other two would send a child's `orca` calls to where the
+# daemon's own starter sent them, and the size is that of another terminal.
+_NOT_INHERITED = frozenset({"ORCA_TOKEN", "ORCA_URL", "ORCA_ENVIRONMENT", "COLUMNS", "LINES"})
+_REPAINT = "CLAUDE_CODE_ALT_SCREEN_FULL_REPAINT"
+_RENDERER_FLAGS = frozenset({_REPAINT, "CLAUDE_CODE_SCROLL_SPEED"})
+_IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+
+
+def is_identifier(name: str) -> bool:
+    return bool(_IDENTIFIER.fullmatch(name))
+
+
+def _marks_agent_session(name: str) -> bool:
+    return name == "CLAUDECODE" or (name.startswith("CLAUDE_CODE_") and name not in _RENDERER_FLAGS)
+
+
+def _key(host: Host, name: str) -> str:
+    return name.upper() if host.platform == "win32" else name
+
+
+def merged(host: Host, *layers: Mapping[str, str]) -> dict[str, str]:
+    """Later layers win, on Windows whatever the case of the name."""
+    return dict({_key(host, k): (k, v) for layer in layers for k, v in layer.items()}.values())
+
+
+def given(host: Host, asked: Mapping[str, str], handle: str, warnings: list[str]) -> dict[str, str]:
+    """The caller's variables and the terminal's handle: all that crosses into WSL or to an SSH host."""
+    if stripped := [name for name in asked if _marks_agent_session(_key(host, name))]:
+        warnings.append(
+            f"{', '.join(stripped)} in env is withheld, so that an agent starts as a session of its own. "
+            "To set it all the same, do so in the command or the shell's profile."
+        )
+    kept = {name: value for name, value in asked.items() if name not in stripped}
+    return merged(host, kept, {"ORCA_TERMINAL": handle})
+
+
+def whole(host: Host, extra: Mapping[str, str], asked: Mapping[str, str]) -> dict[str, str]:
+    """The daemon's environment, cleaned, under `extra`. `asked` is the caller's before `given` saw it."""
+    # Claude Code exports NO_COLOR to its tools. Without its marker, NO_COLOR is the user's own choice.
+    under_agent = any(_key(host, name) == "CLAUDECODE" for name in (*host.environ, *asked))
+    withheld = _NOT_INHERITED | {"NO_COLOR"} if under_agent else _NOT_INHERITED
+    inherited = {
+        name: value
+        for name, value in host.environ.items()
+        if _key(host, name) not in withheld and not _marks_agent_session(_key(host, name))
+    }
+    env = merged(host, {_REPAINT: "1"} if host.platform == "win32" else {}, inherited, extra)
+    has_term = any(_key(host, name) == "TERM" and value for name, value in env.items())
+    return env if has_term else merged(host, env, {"TERM": "xterm-256color"})

@@ -1,0 +1,11 @@
+# Runs a command in the interactive shell, then ends it with that status and without a word.
+@FIRST@
+
+# With job control, Ctrl-Z would look like the command's end.
+status job-control none
+# Ctrl-C and `exit` abandon this script, which the event makes up for.
+function __orca_exit --on-event fish_postexec
+    exec /bin/sh -c "exit $status"
+end
+eval @COMMAND@
+__orca_exit

@@ -1,0 +1,155 @@
+"""The one way from a create to a process."""
+
+from collections.abc import Mapping, Sequence
+
+from orca_daemon.launch import (
+    checks,
+    dialects,
+    environment,
+    marks,
+    paths,
+    quoting,
+    selection,
+    ssh,
+    windows,
+    wsl,
+)
+from orca_daemon.launch.detection import Shell
+from orca_daemon.launch.host import Host
+from orca_daemon.launch.model import LaunchPlan, LaunchRequest, Typed
+from orca_daemon.launch.startup import Startup
+from orca_daemon.protocol.hosts import Project
+from orca_daemon.protocol.terminals import Plan
+
+
+def plan_launch(request: LaunchRequest, host: Host) -> LaunchPlan:
+    params, project = request.params, request.project
+    selection.check_selection(request, host)
+    checks.check_params(params)
+    warnings: list[str] = []
+    given = environment.given(host, params.env, request.handle, warnings)
+    if project and project.runtime.kind == "ssh":
+        return _over_ssh(request, project, given, host, warnings)
+    shell = selection.choose_shell(request, host, warnings)
+    env = environment.whole(host, given, params.env)
+    checks.check_sizes(params.argv or (), env, host)
+    if shell.distro:
+        env = environment.merged(host, env, wsl.shared_variables(given, env))
+        return _in_wsl(request, shell, env, host, warnings)
+    return _on_host(request, shell, env, host, warnings)
+
+
+def describe_plan(plan: LaunchPlan, host: Host) -> Plan:
+    return Plan(
+        shell=plan.shell,
+        argv=[*plan.argv, plan.command_line] if plan.command_line else list(plan.argv),
+        cwd=plan.cwd,
+        env={name: value for name, value in plan.env.items() if host.environ.get(name) != value},
+        unset_env=sorted(environment.merged(host, host.environ, plan.env).keys() - plan.env.keys()),
+        input=plan.startup.text if plan.startup else None,
+        files={**plan.files, **(plan.startup.files if plan.startup else {})},
+    )
+
+
+def _typed(
+    request: LaunchRequest, shell: Shell, argv: Sequence[str] | None, host: Host, prelude: str = ""
+) -> Typed | None:
+    command = request.params.command
+    startup = Startup(shell.dialect, host, request.folder, request.params.exit_with_command)
+    line = startup.argv(argv) if argv else "" if command is None else startup.command(command)
+    text = "; ".join(filter(None, (prelude, line)))
+    return Typed(" " + text, startup.files) if text else None
+
+
+def _on_host(
+    request: LaunchRequest, shell: Shell, env: dict[str, str], host: Host, warnings: list[str]
+) -> LaunchPlan:
+    params, dialect = request.params, shell.dialect
+    base = request.project.path if request.project else host.home
+    cwd = paths.join(host, base, paths.expand_home(host, params.cwd or "."))
+    paths.existing_folder(host, cwd, "The project's folder" if request.project and not params.cwd else "cwd")
+
+    argv = params.argv
+    if host.platform != "win32":
+        env = {"SHELL": shell.path, **env, "PWD": cwd}  # PWD keeps a path through a link as it was given
+        if odd := [name for name in params.env if not environment.is_identifier(name)]:
+            warnings.append(f"Some shells drop a variable with a name like {odd[0][:80]!r}.")
+    elif argv:
+        argv = windows.adapt_argv(argv, shell, cwd, env, host, warnings)
+
+    startup = command_line = None
+    if dialect is dialects.CMD:
+        line = dialect.clear + dialect.command_line(argv) if argv else params.command or ""
+        command_line = windows.cmd_arguments(line, cwd, then_exit=params.exit_with_command)
+    elif dialect.suffix == ".ps1" and ("[" in cwd or "]" in cwd):  # PowerShell takes them for wildcards
+        startup = _typed(
+            request, shell, argv, host, f"Set-Location -LiteralPath {quoting.spell_powershell(cwd)}"
+        )
+    else:
+        startup = _typed(request, shell, argv, host)
+
+    marked = request.prompt_marks and dialect.hook is not None
+    start = marks.with_marks(shell, request.folder, env, host) if marked else marks.without_marks(shell)
+    return LaunchPlan(
+        shell=shell.name,
+        dialect=dialect.name,
+        argv=start.argv,
+        command_line=command_line,
+        spawn_cwd=host.home if dialect is dialects.CMD and paths.is_unc(cwd) else cwd,
+        cwd=cwd,
+        env=environment.merged(host, env, start.env),
+        files=start.files,
+        startup=startup,
+        prompt_marks=marked,
+        command_marks=marked and dialect.run is not None,
+        local=True,
+        warnings=warnings,
+    )
+
+
+def _in_wsl(
+    request: LaunchRequest, shell: Shell, env: Mapping[str, str], host: Host, warnings: list[str]
+) -> LaunchPlan:
+    params = request.params
+    cwd = wsl.working_folder(params.cwd, request.project.path if request.project else host.home, shell, host)
+    argv = [shell.path, "-d", str(shell.distro), "--cd", cwd]
+    startup = _typed(request, shell, params.argv and wsl.adapt_argv(params.argv), host)
+    return _behind_client(shell.name, "wsl", argv, cwd, env, startup, host, warnings)
+
+
+def _over_ssh(
+    request: LaunchRequest, project: Project, given: Mapping[str, str], host: Host, warnings: list[str]
+) -> LaunchPlan:
+    cwd = ssh.working_folder(request.params.cwd, project)
+    argv = ssh.client_argv(request.params, project.runtime, cwd, given, host)
+    # The caller's variables are for the far side: here, PATH or LD_PRELOAD would change the client.
+    env = environment.whole(host, {"ORCA_TERMINAL": request.handle}, {})
+    checks.check_sizes(argv, env, host)
+    return _behind_client("ssh", "ssh", argv, cwd, env, None, host, warnings)
+
+
+def _behind_client(
+    shell: str,
+    dialect: str,
+    argv: list[str],
+    cwd: str,
+    env: Mapping[str, str],
+    startup: Typed | None,
+    host: Host,
+    warnings: list[str],
+) -> LaunchPlan:
+    return LaunchPlan(
+        shell=shell,
+        dialect=dialect,
+        argv=argv,
+        command_line=None,
+        spawn_cwd=host.home,
+        cwd=cwd,
+        env=env,
+        files={},
+        startup=startup,
+        prompt_marks=False,
+        command_marks=False,
+        local=False,
+        warnings=warnings,
+    )

@@ -1,0 +1,82 @@
+"""Terminals on another machine, through the system's OpenSSH client.
+
+Nothing is typed, since what looks like a slow shell may be a password or host-key question. The folder, the
+variables and the command all travel in ssh's own remote command.
+"""
+
+import posixpath
+import re
+from collections.abc import Mapping
+
+from orca_daemon.launch import checks, environment, lookup, paths
+from orca_daemon.launch.host import Host
+from orca_daemon.launch.quoting import octal, quote_posix
+from orca_daemon.launch.scripts import script
+from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.hosts import Project, ProjectRuntime
+from orca_daemon.protocol.terminals import CreateParams
+
+# ssh_config can paste either name into a ProxyCommand, so neither may hold anything that a shell acts on.
+_NAMES = {"host": re.compile(r"[\w:][\w.:%+@-]*"), "user": re.compile(r"\w[\w.@+\\-]*")}
+# What sh, csh, fish, nu or pwsh would not keep between single quotes, and what printf acts on.
+_NOT_LITERAL = re.compile(r"['\\%!\x00-\x1f\x7f‘’‚‛]")
+
+
+def check_runtime(runtime: ProjectRuntime, host: Host) -> None:
+    for what, pattern in _NAMES.items():
+        name = getattr(runtime, what)
+        if name is not None and not pattern.fullmatch(name):
+            raise checks.invalid(
+                f"The SSH {what} {name!r} is not a plain name. It cannot start with '-', or contain spaces, "
+                "quotes or shell operators."
+            )
+    if runtime.port is not None and not 0 < runtime.port < 2**16:
+        raise checks.invalid(f"The SSH port must be from 1 to 65535; got {runtime.port}.")
+    if (file := runtime.config_file) is not None:
+        checks.check_text(file, "configFile")
+        # /dev/null is the usual way to say "no configuration".
+        if not paths.is_absolute(host, file) or not (host.is_file(file) or file == "/dev/null"):
+            raise checks.invalid(f"configFile {file!r} is not the absolute path of a file on this host.")
+
+
+def working_folder(cwd: str | None, project: Project) -> str:
+    if cwd is None:
+        return project.path
+    return cwd if paths.is_in_home(cwd) else posixpath.join(project.path, cwd)
+
+
+def _remote_command(params: CreateParams, folder: str, env: Mapping[str, str]) -> str:
+    for name in env:
+        if not environment.is_identifier(name):
+            raise checks.invalid(f"env has the name {name[:80]!r}; over SSH use only letters, digits and _.")
+    words = params.argv or ([] if params.command is None else [params.command])
+    text = script(
+        "remote.sh",
+        folder='"$HOME"' + quote_posix(folder[1:]) if paths.is_in_home(folder) else quote_posix(folder),
+        env=" ".join(f"{name}={quote_posix(value)}" for name, value in env.items()),
+        kind="argv" if params.argv else "command" if words else "shell",
+        after="exit" if params.exit_with_command else "stay",
+        words=" ".join(map(quote_posix, words)),
+    )
+    # sshd gives this to a login shell that could be any, so it is two words that all of them read alike.
+    command = f"exec /bin/sh -c 'eval \"$(printf \"$1\")\"' sh '{_NOT_LITERAL.sub(octal, text)}'"
+    checks.check_size(
+        len(command.encode()), checks.MAX_LINUX_STRING, "The command with env, encoded for SSH,"
+    )
+    return command
+
+
+def client_argv(
+    params: CreateParams, runtime: ProjectRuntime, folder: str, env: Mapping[str, str], host: Host
+) -> list[str]:
+    check_runtime(runtime, host)  # the project store is a file that anyone may have edited
+    if not (client := next(lookup.on_path(host, "ssh"), None)):
+        raise OrcaError("spawn_failed", "ssh is not on the daemon's PATH. Install the OpenSSH client.")
+    # Without `-e none`, a pasted line that starts with "~." would hang up.
+    argv = [client, "-tt", "-e", "none", "-o", "RemoteCommand=none"]
+    if params.exit_with_command:
+        argv += ["-o", "LogLevel=ERROR"]  # no "Connection closed" after the program's output
+    for flag, value in (("-F", runtime.config_file), ("-l", runtime.user), ("-p", runtime.port)):
+        if value is not None:
+            argv += [flag, str(value)]
+    return [*argv, "--", str(runtime.host), _remote_command(params, folder, env)]

@@ -1,0 +1,90 @@
+"""The line that starts `command` or `argv` in a shell that is ready.
+
+The line editor sees typed bytes before the parser does, and a Ctrl-U in an argument would run the rest as a
+command. So only short printable text is typed; the rest goes in a private file that deletes itself.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from orca_daemon.launch import dialects, paths, quoting
+from orca_daemon.launch.dialects import Dialect
+from orca_daemon.launch.host import Host
+from orca_daemon.launch.scripts import script
+from orca_daemon.protocol.errors import OrcaError
+
+
+@dataclass(slots=True)
+class Startup:
+    """Builds that line, and collects the files that it needs."""
+
+    dialect: Dialect
+    host: Host
+    folder: str
+    then_exit: bool
+    files: dict[str, str] = field(default_factory=dict)
+
+    def command(self, text: str) -> str:
+        if self.then_exit:
+            return self._and_exit(text)
+        # `!` would be history expansion, even between double quotes.
+        return text if quoting.is_typeable(text) and "!" not in text else self._sourced(text)
+
+    def argv(self, argv: Sequence[str]) -> str:
+        return self.dialect.clear + self._launch(argv)
+
+    def _launch(self, argv: Sequence[str]) -> str:
+        dialect = self.dialect
+        line = dialect.command_line(argv)
+        if self.host.platform == "win32" and dialect is not dialects.WSL:
+            return self.command(line)
+        if not self._can_type(argv, line):
+            return self._through_sh(argv)
+        if not self.then_exit:
+            return line
+        # Only a program that replaces the shell can end the terminal with a signal of its own.
+        if dialect.exec_program and quoting.is_plain_name(argv[0]) and "/" not in argv[0]:
+            return self._and_exit(line, dialect.exec_program.format(name=argv[0], command=line))
+        return self._through_sh(argv)
+
+    def _can_type(self, argv: Sequence[str], line: str) -> bool:
+        if self.dialect.source is None:  # its quoting is not known
+            return False
+        if self.dialect is dialects.WSL and any("\\" in word for word in argv):  # it may be fish
+            return False
+        return quoting.is_typeable(line) and "--%" not in argv  # PowerShell drops that word, even quoted
+
+    def _file(self, name: str) -> tuple[str, str]:
+        """A path to write, and the same path as the shell names it."""
+        path = paths.join(self.host, self.folder, name)
+        return path, self.dialect.path(path)
+
+    def _through_sh(self, argv: Sequence[str]) -> str:
+        path, seen = self._file("argv.sh")
+        words = " ".join(map(quoting.quote_posix, argv))
+        self.files[path] = f"{dialects.SH.remove.format(quoting.spell_posix(seen))}\nexec {words}\n"
+        return f"{self.dialect.exec if self.then_exit else ''}/bin/sh {self.dialect.spell(seen)}"
+
+    def _sourced(self, text: str) -> str:
+        if self.dialect.source is None:
+            raise self._unknown_language()
+        path, seen = self._file("command" + self.dialect.suffix)
+        spelled = self.dialect.spell(seen)
+        self.files[path] = f"{self.dialect.remove.format(spelled)}\n{text}\n"
+        return self.dialect.source.format(spelled)
+
+    def _and_exit(self, text: str, first: str = "") -> str:
+        if self.dialect.exit_script is None:
+            raise self._unknown_language()
+        if self.dialect is dialects.NU:  # it has no eval
+            text = self._sourced(text)
+            return script(self.dialect.exit_script, command=self.dialect.spell(text)).strip()
+        return self._sourced(script(self.dialect.exit_script, first=first, command=self.dialect.quote(text)))
+
+    @staticmethod
+    def _unknown_language() -> OrcaError:
+        return OrcaError(
+            "unsupported",
+            "This shell's language is not known, so a command must be one short line of printable ASCII "
+            "without '!', and cannot use exitWithCommand. Pass argv, or set terminal.shell to another shell.",
+        )
