@@ -18,5 +18,9 @@ class Call:
     session: Session | None  # None over HTTP
     after_reply: list[Callable[[], None]]  # run once the reply (a batch's whole reply) is written
 
+    def replied(self) -> None:
+        for action in self.after_reply:
+            action()
+
 
 Handler = Callable[[Call, Any], Awaitable[Any]]

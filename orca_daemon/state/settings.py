@@ -4,7 +4,11 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-Positive = Annotated[int, Meta(ge=1)]
+Positive = Annotated[int, Meta(ge=1, le=2**53)]
+
+_AUTHORITY = r"(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(:\d+)?"
+HostName = Annotated[str, Meta(pattern=rf"^\s*{_AUTHORITY}\s*$")]
+Origin = Annotated[str, Meta(pattern=rf"^\s*[\w+.-]+://({_AUTHORITY})?/?\s*$")]
 
 
 class _Section(Struct, rename="camel", forbid_unknown_fields=True, frozen=True):
@@ -26,8 +30,8 @@ class Limits(_Section, frozen=True):
 
 
 class ServerSettings(_Section, frozen=True):
-    allowed_hosts: tuple[str, ...] = ()
-    allowed_origins: tuple[str, ...] = ()
+    allowed_hosts: tuple[HostName, ...] = ()
+    allowed_origins: tuple[Origin, ...] = ()
     tls_certificate: str | None = None
     tls_key: str | None = None
 

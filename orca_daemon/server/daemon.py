@@ -1,0 +1,147 @@
+"""Starting and stopping the daemon."""
+
+import asyncio
+import contextlib
+import functools
+import logging
+import os
+import signal
+import socket
+import ssl
+import sys
+from collections.abc import Callable
+
+import filelock
+from aiohttp import web
+from yarl import URL
+
+from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.local.files import make_private_folder
+from orca_daemon.protocol.local.home import Home
+from orca_daemon.protocol.versions import VERSION
+from orca_daemon.server import limits
+from orca_daemon.server.addresses import Addresses, listener_url, pairing_url, parse_listen
+from orca_daemon.server.app import make_app
+from orca_daemon.server.listeners import BACKLOG, bind_tcp, bind_unix, write_runtime_file
+from orca_daemon.server.peer import Listener, Peer
+from orca_daemon.server.runtime import Runtime
+from orca_daemon.state.config import read_settings
+from orca_daemon.state.log import log_loop_error, start_log
+
+if sys.platform == "win32":
+    from asyncio import new_event_loop
+else:
+    from uvloop import new_event_loop
+
+# A client that asks whether a daemon runs holds the lock for a moment.
+_LOCK_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+
+Sockets = dict[socket.socket, ssl.SSLContext | None]
+OnReady = Callable[[dict[str, object]], None]
+
+
+def serve(*, port: int, listen: str | None, pairing_address: str | None, on_ready: OnReady) -> None:
+    """Run until a signal or `daemon.stop`. Whatever can be refused is, before any terminal is touched."""
+    home = Home()
+    with contextlib.ExitStack() as cleanup:
+        cleanup.callback(_lock(home).release)
+        start_log(home.log_file)
+        settings = read_settings(home.config_file)
+        warnings: list[str] = []
+
+        loopback = cleanup.enter_context(bind_tcp("127.0.0.1", port, "--port"))
+        sockets: Sockets = {loopback: None}
+        local = URL.build(scheme="http", host="127.0.0.1", port=loopback.getsockname()[1])
+        remote = fingerprint = None
+        if listen is not None:
+            host, remote_port = parse_listen(listen)
+            secure = cleanup.enter_context(bind_tcp(host, remote_port, "--listen"))
+            remote = listener_url(host, secure.getsockname()[1])
+        pairing = remote if pairing_address is None else pairing_url(pairing_address, remote)
+        if remote and pairing:
+            from orca_daemon.access.tls import load_tls  # cryptography costs a local daemon time and memory
+
+            sockets[secure], fingerprint = load_tls(home, settings.server, str(pairing.raw_host), warnings)
+        if unix := bind_unix(home, cleanup):
+            sockets[unix] = None
+
+        async def main() -> None:
+            runtime = Runtime(home, settings, Addresses(local, remote, pairing, fingerprint), warnings)
+            await _run(runtime, sockets, on_ready)
+
+        with asyncio.Runner(loop_factory=new_event_loop) as runner:
+            runner.get_loop().set_exception_handler(log_loop_error)
+            runner.run(main())
+
+
+def _lock(home: Home) -> filelock.BaseFileLock:
+    lock = filelock.FileLock(home.lock_file, mode=0o600)
+    try:
+        make_private_folder(home.folder)
+        lock.acquire(timeout=_LOCK_SECONDS)
+    except filelock.Timeout:
+        raise OrcaError(
+            "runtime_unavailable",
+            f"A daemon is already running in {home.folder}. Run `orca stop`, or set another ORCA_HOME.",
+            reason="already_running",
+        ) from None
+    except OSError as error:
+        raise OrcaError(
+            "storage_failed", f"Cannot use {home.folder} as the home: {error.strerror}."
+        ) from error
+    return lock
+
+
+def _stop_on_signals(stop: Callable[[], None]) -> None:
+    loop = asyncio.get_running_loop()
+    if sys.platform == "win32":
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGBREAK):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
+    else:
+        numbers = [signal.SIGINT, signal.SIGTERM]
+        if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # nohup means carry on
+            numbers.append(signal.SIGHUP)
+        for number in numbers:
+            loop.add_signal_handler(number, stop)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, numbers)
+
+
+async def _accept(server: web.Server, listener: socket.socket, tls: ssl.SSLContext | None) -> asyncio.Server:
+    loop = asyncio.get_running_loop()
+    peers = functools.partial(Peer, server, Listener(remote=tls is not None))
+    if listener.family not in (socket.AF_INET, socket.AF_INET6):
+        return await loop.create_unix_server(peers, sock=listener, backlog=BACKLOG)
+    timeout = limits.HEADER_SECONDS if tls else None
+    return await loop.create_server(
+        peers, sock=listener, backlog=BACKLOG, ssl=tls, ssl_handshake_timeout=timeout
+    )
+
+
+async def _run(runtime: Runtime, sockets: Sockets, on_ready: OnReady) -> None:
+    _stop_on_signals(runtime.stopping.set)
+    local, remote = runtime.addresses.local, runtime.addresses.remote
+    # Before the first call is accepted, and before a client that saw the socket comes for the token.
+    write_runtime_file(runtime.home, str(local), runtime.identity.token, runtime.warnings)
+    async with contextlib.AsyncExitStack() as stack:
+        await runtime.pool.start()
+        stack.push_async_callback(runtime.pool.stop)
+        stack.push_async_callback(runtime.devices.store_uses)
+        runner = web.AppRunner(
+            make_app(runtime), handler_cancellation=True, shutdown_timeout=limits.CLOSE_SECONDS
+        )
+        await runner.setup()
+        assert runner.server
+        stack.push_async_callback(runner.cleanup)
+        stack.callback(runtime.callers.stop)
+        for listener, tls in sockets.items():
+            stack.callback((await _accept(runner.server, listener, tls)).close)
+
+        log.info("orca-daemon %s is serving %s as process %d", VERSION, local, os.getpid())
+        for warning in runtime.warnings:
+            log.warning("%s", warning)
+        ready = {"type": "ready", "url": str(local), "pid": os.getpid()}
+        on_ready(ready | {"remoteUrl": str(remote)} if remote else ready)
+        await runtime.stopping.wait()
+    log.info("Stopped")
