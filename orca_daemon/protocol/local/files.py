@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 import tempfile
 import time
 from typing import TypeVar
@@ -23,7 +24,12 @@ class _Version(msgspec.Struct):
 
 def make_private_folder(path: str) -> None:
     os.makedirs(path, 0o700, exist_ok=True)
-    os.chmod(path, 0o700)
+    if sys.platform == "win32":
+        from orca_daemon.protocol.local.windows_acl import restrict_to_owner
+
+        restrict_to_owner(path)
+    else:
+        os.chmod(path, 0o700)
 
 
 def write_private(path: str, data: bytes, *, sync: bool = True) -> None:
