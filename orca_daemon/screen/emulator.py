@@ -1,0 +1,193 @@
+"""The top layer: modes, the two pages, the saved cursor, character sets and resets."""
+
+from typing import Any
+
+from pyte.modes import DECOM
+
+from orca_daemon.screen import modes
+from orca_daemon.screen.charsets import ASCII
+from orca_daemon.screen.editing import Editing
+from orca_daemon.screen.links import Links
+from orca_daemon.screen.log import Log
+from orca_daemon.screen.page import Page, SavedCursor
+from orca_daemon.screen.palette import Palette
+from orca_daemon.screen.reflow import resize_page
+from orca_daemon.screen.status import Status
+from orca_daemon.screen.style import LINK, LINK_AT, PROTECTED, UNDERLINE_COLOUR
+from orca_daemon.screen.transcript import Transcript
+
+MAX_KEYBOARD_STACK = 16
+_KEYBOARD_FLAGS = 0b11111
+_NOT_SAVED = LINK | UNDERLINE_COLOUR
+
+
+class Emulator(Editing):
+    def __init__(self, columns: int, lines: int, scrollback: int) -> None:
+        self.scrollback = scrollback
+        self.transcript = Transcript(scrollback + lines)
+        self.status = Status()
+        self.palette = Palette()
+        self.main = self.page = Page(columns, lines, scrollback)
+        super().__init__(columns, lines)
+
+    def reset(self) -> None:
+        self.pen = 0
+        if self.page.rows:
+            self.transcript.erasing(self.page, 0, self.lines)
+        first_line = self.main.first_line + len(self.main.rows)
+        super().reset()
+        self.dirty.clear()  # nothing here draws incrementally
+        self.main = self.page = Page(self.columns, self.lines, self.scrollback)
+        self.main.first_line = first_line
+        self.main.rows = self.blank_rows(self.lines)
+        self.alternate = Page(self.columns, self.lines, 0)
+        self.transcript.recording = True
+        self.links = Links()
+        self.modify_other_keys = 0
+        self.status.progress_active = False
+        self.soft_reset()
+
+    def soft_reset(self) -> None:
+        self.mode = set(self.mode & modes.KEPT_BY_SOFT_RESET | modes.DEFAULT)
+        self.margins = None
+        self.pen = 0
+        self.cursor_style = 0
+        self.designated = [ASCII] * 4
+        self.shift(0)
+        self.page.saved = SavedCursor(y=len(self.page.history.items))
+
+    def resize(self, lines: int | None = None, columns: int | None = None) -> None:
+        lines, columns = lines or self.lines, columns or self.columns
+        if (lines, columns) == (self.lines, self.columns):
+            return
+        self.page.parked = (self.cursor.x, self.cursor.y)
+        for page in (self.main, self.alternate):
+            resize_page(page, self.columns, columns, lines, reflow=page is self.main)
+        self.cursor.x, self.cursor.y = self.page.parked
+        self.lines, self.columns = lines, columns
+        self.joinable = False
+        log = self.transcript.log
+        if self.scrollback + lines > log.limit:
+            self.transcript.log = Log(self.scrollback + lines, log.items, log.dropped)
+
+    # Modes
+
+    def set_mode(self, *numbers: int, **kwargs: Any) -> None:
+        for number in numbers:
+            self._change_mode(number, kwargs.get("private", False), True)
+
+    def reset_mode(self, *numbers: int, **kwargs: Any) -> None:
+        for number in numbers:
+            self._change_mode(number, kwargs.get("private", False), False)
+
+    def _change_mode(self, number: int, private: bool, enable: bool) -> None:
+        mode = modes.private(number) if private else number
+        if not private and mode not in modes.ANSI:
+            return
+        for group in (modes.MOUSE_TRACKING, modes.MOUSE_ENCODING):
+            if mode in group:
+                self.mode -= group
+        if mode in modes.KNOWN:
+            (super().set_mode if enable else super().reset_mode)(number, private=private)
+        elif number == 2 and enable:
+            self.designated = [ASCII] * 4
+            self.glyphs = ASCII
+        else:
+            saves = number in (1048, 1049)
+            if saves and enable:
+                self.save_cursor()
+            if mode in modes.ALTERNATE_SCREENS:
+                self._show(self.alternate if enable else self.main)
+            if saves and not enable:
+                self.restore_cursor()
+
+    def _show(self, page: Page) -> None:
+        if page is self.page:
+            return
+        if page is self.alternate:
+            self.main.parked = (self.cursor.x, self.cursor.y)
+            page.rows = self.blank_rows(self.lines)
+            page.first_line = max(page.first_line, self.main.first_line + self.lines)
+        else:
+            self.replace_rows([])
+            self.alternate.reset_layout(self.columns, self.lines)
+            self.alternate.keyboard.clear()
+        self.page = page
+        self.transcript.recording = page is self.main
+
+    def set_keypad(self, application: bool) -> None:
+        self._change_mode(66, True, application)
+
+    def set_cursor_style(self, style: int) -> None:
+        if style <= 6:
+            self.cursor_style = style
+
+    def set_key_modifiers(self, resource: int, level: int) -> None:
+        if resource == 4:
+            self.modify_other_keys = min(level, 3)
+
+    def disable_key_modifiers(self, resource: int) -> None:
+        self.set_key_modifiers(resource, 0)
+
+    def push_keyboard(self, flags: int) -> None:
+        self.page.keyboard.append(flags & _KEYBOARD_FLAGS)
+        del self.page.keyboard[:-MAX_KEYBOARD_STACK]
+
+    def pop_keyboard(self, count: int) -> None:
+        del self.page.keyboard[-(count or 1) :]
+
+    def set_keyboard(self, flags: int, how: int) -> None:
+        old = self.page.keyboard.pop() if self.page.keyboard else 0
+        self.push_keyboard({2: old | flags, 3: old & ~flags}.get(how, flags))
+
+    # The pen and the saved cursor
+
+    def save_cursor(self) -> None:
+        y = len(self.page.history.items) + self.cursor.y
+        self.page.saved = SavedCursor(self.cursor.x, y, self.pen & ~_NOT_SAVED, self.glyphs)
+
+    def restore_cursor(self) -> None:
+        self.cursor.x, y, pen, self.glyphs = self.page.saved
+        self.cursor.y = y - len(self.page.history.items)
+        self.pen = self.pen & _NOT_SAVED | pen
+        self.ensure_hbounds()
+        self.ensure_vbounds(use_margins=DECOM in self.mode)
+
+    def protect(self, how: int) -> None:
+        if how == 1:
+            self.pen |= PROTECTED
+            self.protecting = True
+        elif how in (0, 2):
+            self.pen &= ~PROTECTED
+
+    def set_link(self, argument: str) -> None:
+        parameters, separator, uri = argument.partition(";")
+        if uri:
+            self.pen = self.pen & ~LINK | self.links.add(argument) << LINK_AT
+        elif separator and not parameters.strip():
+            self.pen &= ~LINK
+
+    # Character sets. pyte's `charset` says which of G0 to G3 is shifted in.
+
+    def designate(self, slot: int, name: str) -> None:
+        self.designated[slot] = name
+        if slot == self.charset:
+            self.glyphs = name
+
+    def shift(self, slot: int) -> None:
+        self.charset = slot
+        self.glyphs = self.designated[slot]
+
+    def select_default_charset(self) -> None:
+        self.designate(0, ASCII)
+        self.shift(0)
+
+    def bell(self, *args: Any) -> None:
+        self.status.attention = True
+
+    def window_operation(self, operation: int, which: int) -> None:
+        if which in (0, 2):
+            if operation == 22:
+                self.status.push_title()
+            elif operation == 23:
+                self.status.pop_title()

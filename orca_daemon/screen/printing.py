@@ -1,0 +1,167 @@
+"""The second layer: printing text, and the line feeds and wraps that scroll it into history."""
+
+import re
+
+from pyte.modes import DECAWM, IRM, LNM
+
+from orca_daemon.screen import charsets
+from orca_daemon.screen.movement import Movement
+from orca_daemon.screen.row import EMPTY, TAIL, Row, freeze
+from orca_daemon.screen.style import BACKGROUND
+from orca_daemon.screen.transcript import Transcript
+from orca_daemon.screen.widths import WIDTHS
+
+MAX_REPEAT = 65535
+
+_RUNS = re.compile("0+|1+|2+")
+_LAST_NARROW = re.compile(f".*([^{TAIL}])(?!{TAIL})")
+
+
+class Printing(Movement):
+    transcript: Transcript
+    pen: int
+    glyphs: str  # the character set in use
+    joinable = False  # the last thing done was to print a character, which a mark may join or REP repeat
+    allowance = 0
+
+    def afford(self, rows: int) -> bool:
+        """Charge for a short sequence that rewrites many rows. The parser grants more as bytes arrive."""
+        if rows > self.allowance:
+            return False
+        self.allowance -= rows
+        return True
+
+    def draw(self, data: str) -> None:
+        if self.glyphs != charsets.ASCII:
+            data = data.translate(charsets.TABLES[self.glyphs])
+        if data.isascii():
+            self._put(data)
+            return
+        widths = data.translate(WIDTHS)
+        cells = ""
+        for run in _RUNS.finditer(widths):
+            start, end = run.span()
+            if widths[start] == "1":
+                cells += data[start:end]
+            elif widths[start] == "2":
+                cells += TAIL.join(data[start:end]) + TAIL
+            else:
+                if cells:
+                    self._put(cells)
+                    cells = ""
+                self._put_marks(data[start:end])
+        if cells:
+            self._put(cells)
+
+    def _put(self, cells: str) -> None:
+        cursor, columns = self.cursor, self.columns
+        self.joinable = True
+        start = 0
+        while len(cells) - start > columns - cursor.x:
+            end = start + columns - cursor.x
+            end -= cells[end] == TAIL
+            if end > start:
+                self._write(cells[start:end])
+            start = end
+            if DECAWM not in self.mode:
+                self._overprint(cells[start:])
+                return
+            self._wrap()
+        self._write(cells[start:])
+
+    def _write(self, cells: str) -> None:
+        cursor = self.cursor
+        row = self.page.rows[cursor.y]
+        if IRM in self.mode:
+            row.insert(cursor.x, len(cells), self.pen, self.columns)
+        row.write(cursor.x, cells, self.pen)
+        cursor.x += len(cells)
+
+    def _overprint(self, cells: str) -> None:
+        """Without wrapping, each narrow character replaces the last one and wide ones are lost."""
+        self.cursor.x = self.columns - 1
+        if narrow := _LAST_NARROW.match(cells):
+            self._write(narrow[1])
+        if cells[-1] == TAIL:
+            self.cursor.x = self.columns - 1
+            self.joinable = False
+
+    def _put_marks(self, marks: str) -> None:
+        cursor = self.cursor
+        row = self.page.rows[cursor.y]
+        if self.joinable and cursor.x:
+            row.combine(cursor.x - 1, marks)
+        elif marks := marks[: self.columns - cursor.x]:  # with nothing to join, each takes a cell
+            row.write(cursor.x, marks, self.pen)
+            row.marked = True
+            cursor.x += len(marks)
+
+    def repeat(self, count: int) -> None:
+        cursor = self.cursor
+        if not (self.joinable and cursor.x):
+            return
+        character = self.page.rows[cursor.y].character(cursor.x - 1)
+        count = min(count or 1, MAX_REPEAT)
+        # A character with marks is drawn singly, at about the cost of a row.
+        cost = count * len(character) if len(character) > 1 else count * 2 // self.columns
+        if character and not self.afford(cost):
+            count = 1
+        if character:
+            self.draw(character * count)
+
+    def _wrap(self) -> None:
+        cursor, page = self.cursor, self.page
+        if cursor.x < self.columns:
+            page.rows[cursor.y].write(cursor.x, EMPTY, self.pen)
+        cursor.x = 0
+        if cursor.y == page.bottom:
+            self._scroll(wrapped=True)
+        else:
+            cursor.y = min(cursor.y + 1, self.lines - 1)
+            page.rows[cursor.y].wrapped = True
+
+    def _scroll(self, wrapped: bool = False) -> None:
+        page = self.page
+        page.rows.insert(page.bottom + 1, Row(self.pen & BACKGROUND, wrapped))
+        if page.top:
+            self.transcript.erasing(page, page.top, page.top + 1)
+            del page.rows[page.top]
+            return
+        self.transcript.scrolling_off(page)
+        row = page.rows.pop(0)
+        if self.transcript.recording:
+            page.history.append(freeze(row))
+
+    def linefeed(self) -> None:
+        cursor, page = self.cursor, self.page
+        self.transcript.line_fed(page, cursor.y)
+        self.homed = False
+        if cursor.y == page.bottom:
+            self._scroll()
+        elif cursor.y < self.lines - 1:
+            cursor.y += 1
+            page.rows[cursor.y].wrapped = False
+        if LNM in self.mode:
+            cursor.x = 0
+        elif cursor.x == self.columns:
+            cursor.x -= 1
+
+    def new_line(self) -> None:
+        """CR LF, which is common enough to be one token."""
+        self.cursor.x = 0
+        self.linefeed()
+
+    def index(self) -> None:
+        self.confine()
+        cursor, page = self.cursor, self.page
+        last = cursor.y == self.lines - 1
+        if cursor.y == page.bottom or last or not page.rows[cursor.y + 1].wrapped:
+            self.transcript.line_fed(page, cursor.y)
+        if cursor.y == page.bottom:
+            self._scroll()
+        elif not last:
+            cursor.y += 1
+
+    def next_line(self) -> None:
+        self.carriage_return()
+        self.index()

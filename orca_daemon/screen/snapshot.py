@@ -1,0 +1,132 @@
+"""The sequences that bring a fresh terminal to the emulator's state."""
+
+import itertools
+
+from pyte.modes import DECAWM, DECOM, DECTCEM, IRM
+
+from orca_daemon.screen import modes
+from orca_daemon.screen.charsets import ASCII
+from orca_daemon.screen.emulator import Emulator
+from orca_daemon.screen.page import TAB_WIDTH, Page, SavedCursor
+from orca_daemon.screen.painter import Painter
+from orca_daemon.screen.row import thaw
+from orca_daemon.screen.style import BACKGROUND
+
+_SHIFTS = ("\x0f", "\x0e", "\x1bn", "\x1bo")
+
+
+class Snapshot(Painter):
+    def __init__(self, emulator: Emulator) -> None:
+        super().__init__(emulator.columns, emulator.links)
+        self._emulator = emulator
+
+    def render(self, scrollback: int | None) -> str:
+        emulator = self._emulator
+        main, alternate = emulator.main, emulator.alternate
+        if emulator.page is main and alternate.saved != SavedCursor():
+            self.write("\x1b[?1047h")
+            self._save_cursor(alternate, "\x1b7")
+            self.write("\x1b[?1047l\x1b[H")
+        history = main.history.items
+        skipped = 0 if scrollback is None else max(len(history) - scrollback, 0)
+        self.paint(itertools.chain(map(thaw, itertools.islice(history, skipped, None)), main.rows))
+        self._lay_out(main)
+        if emulator.page is alternate:
+            self._enter_alternate()
+            self.paint(alternate.rows)
+            self._lay_out(alternate)
+        if emulator.page.saved != SavedCursor():
+            self._save_cursor(emulator.page, "\x1b7")
+        self._set_status()
+        self._set_modes()
+        self._set_cursor()
+        return "".join(self.parts)
+
+    def _move(self, x: int, y: int) -> None:
+        self.write(f"\x1b[{y + 1};{x + 1}H")
+
+    def _lay_out(self, page: Page) -> None:
+        columns = self._emulator.columns
+        stops = sorted(stop for stop in page.tabs if stop < columns)
+        if stops != list(range(0, columns, TAB_WIDTH)):
+            self.write("\x1b[3g" + "".join(f"\x1b[{stop + 1}G\x1bH" for stop in stops))
+        if (page.top, page.bottom) != (0, self._emulator.lines - 1):
+            self.write(f"\x1b[{page.top + 1};{page.bottom + 1}r")
+        self.write("".join(f"\x1b[>{flags}u" for flags in page.keyboard))
+
+    def _save_cursor(self, page: Page, how: str) -> None:
+        x, y, pen, charset = page.saved
+        self._move(x, max(y - len(page.history.items), 0))
+        self.use(pen)
+        self.write(how if charset == ASCII else f"\x1b({charset}{how}\x1b({ASCII}")
+        self.use(0)
+
+    def _enter_alternate(self) -> None:
+        main = self._emulator.main
+        if main.saved.y - len(main.history.items) == main.parked[1]:
+            self._save_cursor(main, "\x1b[?1049h")
+        else:
+            self._save_cursor(main, "\x1b7")
+            self._move(*main.parked)
+            self.write("\x1b[?1047h")
+        # Terminals other than xterm.js share the margins between the two screens.
+        self.write("\x1b[r\x1b[H\x1b[2J")
+
+    def _set_status(self) -> None:
+        emulator = self._emulator
+        if emulator.status.title:
+            self.write(f"\x1b]2;{emulator.status.title}\x1b\\")
+        for slot in emulator.palette.changed:
+            self.write(emulator.palette.describe(slot) + "\x1b\\")
+
+    def _set_modes(self) -> None:
+        emulator = self._emulator
+        # xterm.js's reset leaves a hidden cursor hidden, so its visibility is always given.
+        for mode in sorted((emulator.mode ^ modes.DEFAULT | {DECTCEM}) - {IRM, DECAWM}):
+            keypad = mode == modes.APPLICATION_KEYPAD
+            self.write("\x1b=" if keypad else modes.sequence(mode, mode in emulator.mode))
+        if emulator.cursor_style:
+            self.write(f"\x1b[{emulator.cursor_style} q")
+        if emulator.modify_other_keys:
+            self.write(f"\x1b[>4;{emulator.modify_other_keys}m")
+
+    def _set_charsets(self) -> None:
+        emulator = self._emulator
+        for intermediate, name in zip("()*+", emulator.designated, strict=True):
+            if name != ASCII:
+                self.write(f"\x1b{intermediate}{name}")
+        if emulator.charset:
+            self.write(_SHIFTS[emulator.charset])
+
+    def _set_cursor(self) -> None:
+        """Two things can be had only by printing the character before the cursor again: a pending wrap, and
+        a character that the rest of the stream may yet repeat or add a mark to."""
+        emulator = self._emulator
+        page, x, y = emulator.page, emulator.cursor.x, emulator.cursor.y
+        row = page.rows[y]
+        top = page.top if DECOM in emulator.mode else 0
+        # Restoring the cursor can put a character set in use that none of G0 to G3 holds.
+        restored = emulator.glyphs != emulator.designated[emulator.charset]
+        if restored:
+            self._set_charsets()
+            self.use(page.saved.pen)
+            self.write("\x1b8")
+        last = row.character(x - 1) if x else ""
+        start = row.start_of(x - 1) if x else 0
+        joinable = emulator.joinable and last
+        self._move(start if joinable or x == emulator.columns else x, y - top)
+        if joinable and IRM in emulator.mode:
+            self.write(f"\x1b[{x - start}P")
+        elif x == emulator.columns and not joinable:
+            style = row.styles_to(x)[start]
+            self.use(style)
+            self.write(last or " ")
+            if not row.text and not row.styles and not style & ~BACKGROUND:
+                self.write("\x1b[1K")
+        if not restored:
+            self._set_charsets()
+        for mode in sorted((emulator.mode ^ modes.DEFAULT) & {IRM, DECAWM}):
+            self.write(modes.sequence(mode, mode in emulator.mode))
+        self.use(emulator.pen)
+        if joinable:
+            self.write(last)

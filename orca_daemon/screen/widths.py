@@ -1,0 +1,24 @@
+"""How many cells a character takes.
+
+The widths are Unicode 11's as xterm.js has them, and not wcwidth's newer ones: a screen that measured one
+emoji differently from the UI would disagree with it about every later column.
+"""
+
+from orca_daemon.screen import width_table
+
+
+def _digits() -> str:
+    table = bytearray(b"1") * 0x110000
+    for digit, spans in ((b"0", width_table.ZERO), (b"2", width_table.DOUBLE)):
+        for span in spans.split():
+            first, last = (int(code, 16) for code in span.split("-"))
+            table[first : last + 1] = digit * (last + 1 - first)
+    return table.decode()
+
+
+# `text.translate(WIDTHS)` is the width of each character, as "0", "1" or "2".
+WIDTHS = _digits()
+
+
+def is_mark(character: str) -> bool:
+    return WIDTHS[ord(character)] == "0"
