@@ -1,0 +1,5 @@
+import sys
+
+from orca_cli import main
+
+sys.exit(main())

@@ -1,0 +1,100 @@
+"""From a command line to a verb, and from its outcome to an exit status."""
+
+import io
+import os
+import sys
+
+from orca_cli import output
+from orca_cli.context import Context
+from orca_cli.flags import UsageError, suggestion
+from orca_cli.verbs import ALIASES, VERBS, load
+from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.versions import VERSION
+
+_USAGE_STATUS = 2
+_INTERRUPTED_STATUS = 130
+_CLOSED_PIPE_STATUS = 141
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        return _run(sys.argv[1:])
+    except KeyboardInterrupt:
+        return _INTERRUPTED_STATUS
+    except output.ReaderGoneError:
+        # Or the interpreter would try the pipe once more as it exits, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        return _CLOSED_PIPE_STATUS
+
+
+def _run(arguments: list[str]) -> int:
+    as_json = "--json" in (arguments[: arguments.index("--")] if "--" in arguments else arguments)
+    name, rest = _split(arguments)
+    error_status = 1
+    try:
+        if name not in VERBS:
+            return _no_verb(name, rest, as_json)
+        verb = load(name)
+        params = verb.parse(rest)
+        if "help" in params:
+            from orca_cli.help import verb_help
+
+            output.print_lines(verb_help(name, verb))
+            return 0
+        error_status = verb.error_status
+        as_json = params.pop("json", False)
+        return verb.action(Context(params, as_json, params.pop("environment", None))) or 0
+    except UsageError as error:
+        command = " ".join(filter(None, ["orca", name, "--help"]))
+        output.print_error(UsageError(f"{error} See `{command}`."), as_json)
+        return _USAGE_STATUS
+    except OrcaError as error:
+        output.print_error(error, as_json)
+    except output.ReaderGoneError:
+        raise
+    except Exception as error:
+        output.print_error(OrcaError("internal_error", f"{type(error).__name__}: {error}"), as_json)
+    return error_status
+
+
+def _split(arguments: list[str]) -> tuple[str, list[str]]:
+    """Take the verb, or as much of one as there is, from among the flags that every verb has."""
+    name, flags, rest = "", [], list(arguments)
+    while rest and name not in VERBS:
+        word = rest[0]
+        longer = f"{name} {word}".lstrip()
+        longer = ALIASES.get(longer, longer)
+        if word == "--environment":
+            flags += rest[:2]
+            del rest[:2]
+        elif word in ("--json", "--help", "-h", "help") or word.startswith("--environment="):
+            flags.append("--help" if rest.pop(0) == "help" else word)
+        elif any(f"{known} ".startswith(f"{longer} ") for known in VERBS):
+            name = longer
+            del rest[0]
+        else:
+            return name, rest
+    return name, flags + rest
+
+
+def _no_verb(family: str, rest: list[str], as_json: bool) -> int:
+    from orca_cli.help import family_help
+
+    if not family and rest[:1] == ["--version"]:
+        Context({}, as_json, None).show({"version": VERSION}, lambda: [f"orca-daemon {VERSION}"])
+    elif rest and not rest[0].startswith("-"):
+        word = f"{family} {rest[0][:80]}".lstrip()
+        known = [*VERBS, *(name.split()[0] for name in VERBS)]
+        hint = suggestion(word, known) or suggestion(f"terminal {word}", known)
+        raise UsageError(f"There is no verb {word!r}.{hint}")
+    elif "--help" in rest or "-h" in rest:
+        output.print_lines(family_help(family))
+    elif as_json or rest:
+        raise UsageError("A verb is required.")
+    else:
+        print(*family_help(family), sep="\n", file=sys.stderr)
+        return _USAGE_STATUS
+    return 0

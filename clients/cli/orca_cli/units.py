@@ -1,0 +1,113 @@
+"""The file and the commands for a systemd user unit or a launchd agent. No I/O."""
+
+import os
+import plistlib
+import zlib
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from orca_daemon.protocol.errors import OrcaError
+
+_NAME = "orca-daemon"
+_SYSTEMCTL = ["systemctl", "--user"]
+
+
+class Unit(NamedTuple):
+    manager: str
+    name: str
+    path: str
+    text: str
+    register: list[list[str]]  # once the file is written
+    start: list[str]
+    unregister: list[str]  # stops the daemon too
+    is_active: list[str]  # succeeds if it is
+
+
+class Daemon(NamedTuple):
+    """What the service runs."""
+
+    command: Sequence[str]
+    environ: Mapping[str, str]
+    stderr_file: str
+
+
+def service_name(environ: Mapping[str, str]) -> str:
+    """Each `ORCA_HOME` gets a service of its own."""
+    home = environ.get("ORCA_HOME")
+    return f"{_NAME}-{zlib.crc32(os.fsencode(os.path.realpath(home))):08x}" if home else _NAME
+
+
+def _quoted(word: str) -> str:
+    """Quote for systemd, which expands `%` everywhere and reads C escapes inside quotes."""
+    plain = (chr(b) if 0x20 <= b < 0x7F and b not in b'"\\' else f"\\x{b:02x}" for b in os.fsencode(word))
+    return '"' + "".join(plain).replace("%", "%%") + '"'
+
+
+def systemd_unit(daemon: Daemon, config_folder: str) -> Unit:
+    name = f"{service_name(daemon.environ)}.service"
+    program, *arguments = daemon.command
+    if any(character in "\"'\\" or not character.isprintable() for character in program):
+        raise OrcaError(
+            "unsupported",
+            "systemd runs no program with a quote, backslash or control character in its path, as "
+            f"{program!r} has. Install orca-daemon in another folder.",
+        )
+    # Variables are expanded in the arguments, and not in the program.
+    words = [program, *(argument.replace("$", "$$") for argument in arguments)]
+    lines = [
+        "[Unit]",
+        "Description=orca-daemon, the terminal host",
+        "",
+        "[Service]",
+        f"ExecStart={' '.join(map(_quoted, words))}",
+        *(f"Environment={_quoted(f'{key}={value}')}" for key, value in daemon.environ.items()),
+        "Restart=on-failure",
+        "RestartSec=1",
+        "# The keeper and every terminal are in this unit's control group, and must outlive the daemon.",
+        "KillMode=process",
+        "# One program that runs out of memory is no reason to stop the daemon.",
+        "OOMPolicy=continue",
+        "",
+        "[Install]",
+        "WantedBy=default.target",
+    ]
+    return Unit(
+        "systemd",
+        name,
+        os.path.join(config_folder, "systemd", "user", name),
+        "".join(f"{line}\n" for line in lines),
+        register=[[*_SYSTEMCTL, "daemon-reload"], [*_SYSTEMCTL, "enable", name]],
+        start=[*_SYSTEMCTL, "start", name],
+        unregister=[*_SYSTEMCTL, "disable", "--now", name],
+        is_active=[*_SYSTEMCTL, "is-active", "--quiet", name],
+    )
+
+
+def launchd_agent(daemon: Daemon, user_folder: str, uid: int) -> Unit:
+    name = f"local.{service_name(daemon.environ)}"
+    path = os.path.join(user_folder, "Library", "LaunchAgents", f"{name}.plist")
+    target = f"gui/{uid}/{name}"
+    agent = {
+        "Label": name,
+        "ProgramArguments": list(daemon.command),
+        "EnvironmentVariables": dict(daemon.environ),
+        "RunAtLoad": True,
+        "KeepAlive": {"SuccessfulExit": False},  # so that `orca stop` is not undone
+        "AbandonProcessGroup": True,  # the keeper must outlive the daemon
+        "ProcessType": "Interactive",  # or every terminal would be throttled as background work
+        "StandardErrorPath": daemon.stderr_file,
+    }
+    try:
+        text = plistlib.dumps(agent).decode()
+    except ValueError as error:
+        raise OrcaError("invalid_argument", f"A launchd agent cannot hold that value: {error}.") from None
+    return Unit(
+        "launchd",
+        name,
+        path,
+        text,
+        register=[["launchctl", "bootstrap", f"gui/{uid}", path]],
+        start=["launchctl", "kickstart", target],
+        unregister=["launchctl", "bootout", target],
+        is_active=["launchctl", "print", target],
+    )

@@ -1,0 +1,53 @@
+"""Every verb and its module. A call imports only the one that it needs."""
+
+from importlib import import_module
+
+from orca_cli.flags import Verb
+
+VERBS = {
+    "serve": "serve",
+    "status": "status",
+    "stop": "stop",
+    "ui": "ui",
+    "pair": "pair",
+    "terminal create": "create",
+    "terminal list": "describe",
+    "terminal show": "describe",
+    "terminal read": "read",
+    "terminal snapshot": "read",
+    "terminal send": "send",
+    "terminal run": "run",
+    "terminal wait": "wait",
+    "terminal attach": "attach",
+    "terminal tail": "tail",
+    "terminal resize": "manage",
+    "terminal rename": "manage",
+    "terminal signal": "manage",
+    "terminal close": "manage",
+    "project add": "project",
+    "project list": "project",
+    "project rm": "project",
+    "shell list": "shell",
+    "settings get": "settings",
+    "settings set": "settings",
+    "device list": "device",
+    "device revoke": "device",
+    "environment add": "environment",
+    "environment list": "environment",
+    "environment show": "environment",
+    "environment rm": "environment",
+    "service install": "service",
+    "service show": "service",
+    "service remove": "service",
+}
+
+ALIASES = {
+    "project remove": "project rm",
+    "environment remove": "environment rm",
+    "service rm": "service remove",
+}
+
+
+def load(name: str) -> Verb:
+    verb: Verb = getattr(import_module(f"{__name__}.{VERBS[name]}"), name.replace(" ", "_"))
+    return verb

@@ -1,0 +1,56 @@
+"""`orca terminal create`."""
+
+from orca_cli import output
+from orca_cli.context import Context
+from orca_cli.flags import Flag, UsageError, verb
+from orca_client._create import ShellGate, in_callers_folder
+
+
+def _variable(text: str) -> tuple[str, str]:
+    name, value = text.split("=", 1)
+    return name, value
+
+
+@verb(
+    "Start a terminal and print its handle.",
+    Flag("title", "TEXT", "A name that other verbs accept for it."),
+    Flag("project", "NAME", "Gives the folder and the runtime."),
+    Flag("cwd", "FOLDER", "Default: the project's, else yours on a local host, else the host's home."),
+    Flag("shell", "NAME", "Windows hosts only: powershell, pwsh, cmd, wsl, bash or git-bash."),
+    Flag("command", "TEXT", "Text in the shell's language, run inside the shell."),
+    Flag("argv", "PROGRAM ARG...", "A program and its exact arguments, run inside the shell.", trailing=True),
+    Flag("exit-with-command", None, "End the terminal with the program's own status."),
+    Flag("env", "NAME=VALUE", "Add a variable. May be repeated.", _variable, repeat=True),
+    Flag("cols", "N", "Width in cells.", int),
+    Flag("rows", "N", "Height in cells.", int),
+    Flag("client-mutation-id", "ID", "Repeating it returns the first terminal instead of making another."),
+    Flag("dry-run", None, "Print the plan and create nothing."),
+    Flag("attach", None, "Attach to the new terminal."),
+    examples=[
+        "orca terminal create --title demo",
+        "orca terminal create --command 'make test' --exit-with-command",
+        "orca terminal create --project api --attach -- claude 'Fix the failing test'",
+    ],
+)
+def terminal_create(context: Context) -> None:
+    params = context.params
+    if attaching := params.pop("attach", False):
+        from orca_cli import console
+        from orca_cli.verbs.attach import attach
+
+        if "dryRun" in params:
+            raise UsageError("--dry-run creates nothing to attach to.")
+        console.insist_on_terminal()
+        params["cols"], params["rows"] = map(params.get, ("cols", "rows"), console.size())
+    if "env" in params:
+        params["env"] = dict(params["env"])
+    if "shell" in params:
+        with ShellGate(params["shell"]) as gate:
+            gate.check(context.call("status.get", {}))
+    result = context.call("terminal.create", in_callers_folder(params) if context.host_is_local else params)
+    if "plan" in result:
+        context.show(result, lambda: output.details(result["plan"]))
+        return
+    context.show(result, lambda: [output.one_line(result["terminal"]["handle"])])
+    if attaching:
+        attach(context, result["terminal"]["handle"])

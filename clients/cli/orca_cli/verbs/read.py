@@ -1,0 +1,37 @@
+"""`orca terminal read` and `snapshot`."""
+
+from orca_cli import output
+from orca_cli.context import Context
+from orca_cli.flags import TERMINAL, Flag, verb
+
+
+@verb(
+    "Print a terminal's scrollback and screen as plain text.",
+    TERMINAL,
+    Flag("screen", None, "Only the visible rows."),
+    Flag("cursor", "N", "Only lines completed since the read whose nextCursor this is.", int),
+    Flag("limit", "N", "At most this many lines: the last, or with --cursor the first.", int),
+    examples=["orca terminal read demo --limit 20", "orca terminal read demo --cursor 120 --json"],
+)
+def terminal_read(context: Context) -> None:
+    result = context.call("terminal.read")
+    context.show(result, lambda: result["lines"])
+    if "cursor" in context.params and result["truncated"]:
+        context.note("Some lines after that cursor had already left the scrollback.")
+
+
+@verb(
+    "Print the escape sequences that redraw a terminal's screen.",
+    TERMINAL,
+    Flag("scrollback", "LINES", "How much scrollback to include. Default: all.", int),
+    examples=["orca terminal snapshot demo --scrollback 0 > screen.ansi"],
+)
+def terminal_snapshot(context: Context) -> None:
+    result = context.call("terminal.snapshot")
+    if context.as_json:
+        context.show(result)
+        return
+    from orca_cli import console
+
+    with console.borrowed():
+        output.write(result["ansi"].encode())

@@ -1,0 +1,110 @@
+"""`orca stop`."""
+
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import psutil
+
+from orca_cli.context import Context
+from orca_cli.flags import Flag, verb
+from orca_client._http import connect, connect_unix
+from orca_client._target import Target
+from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.local.home import Home
+
+_STOP_SECONDS = 120
+_POLL_SECONDS = 0.02
+_HOW_TO_END = "`orca stop --close-terminals` ends them."
+
+
+@verb(
+    "Stop the daemon. Its terminals live on for the next one.",
+    Flag("close-terminals", None, "End every terminal too."),
+    examples=["orca stop", "orca stop --close-terminals"],
+)
+def stop(context: Context) -> None:
+    result = stop_daemon(context, context.params)
+    kept = result is None and _keeper_is_alive(context.home)
+    if kept and context.params.get("closeTerminals"):
+        from orca_client._autostart import spawn_daemon
+
+        # Only a daemon can end the keeper's terminals and remove what is stored of them.
+        spawn_daemon(context.home, port=0)
+        result = stop_daemon(context, context.params)
+    if result is None:
+        context.show(
+            {"wasRunning": False, "runningTerminals": None if kept else 0, "closedTerminals": 0},
+            lambda: ["No daemon is running." + (f" Its terminals live on; {_HOW_TO_END}" if kept else "")],
+        )
+    else:
+        context.show({"wasRunning": not kept, **result}, lambda: [_summary(result)])
+
+
+def _summary(result: dict[str, Any]) -> str:
+    running, closed = result["runningTerminals"], result["closedTerminals"]
+    if closed:
+        return f"Stopped the daemon and closed {closed} terminal{'s' * (closed != 1)}."
+    if running == 1:
+        return "Stopped the daemon. 1 terminal lives on; `orca stop --close-terminals` ends it."
+    return f"Stopped the daemon. {running} terminals live on" + (f"; {_HOW_TO_END}" if running else ".")
+
+
+def stop_daemon(context: Context, params: dict[str, Any]) -> dict[str, Any] | None:
+    """Return once the daemon is gone; None if this home had none."""
+    context.never_start()
+    named = context.named_host
+    try:
+        pid = context.call("status.get", {}).get("pid")
+    except OrcaError as error:
+        if error.code != "runtime_unavailable" or named:
+            raise
+        return None
+    process = _find(pid) if context.host_is_local else None
+    result: dict[str, Any] = context.call("daemon.stop", params)
+    if process:
+        _wait_until(lambda: _has_ended(process))
+    elif named:
+        _wait_until(lambda: _refuses(named))
+    return result
+
+
+def _find(pid: int) -> psutil.Process | None:
+    try:
+        return psutil.Process(pid)
+    except psutil.Error:  # it is in another PID namespace
+        return None
+
+
+def _has_ended(process: psutil.Process) -> bool:
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def _refuses(target: Target) -> bool:
+    try:
+        connect(target).close()
+    except OrcaError:
+        return True
+    return False
+
+
+def _wait_until(gone: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + _STOP_SECONDS
+    while not gone():
+        if time.monotonic() > deadline:
+            raise OrcaError("outcome_unknown", "The daemon agreed to stop but is still there. See its log.")
+        time.sleep(_POLL_SECONDS)
+
+
+def _keeper_is_alive(home: Home) -> bool:
+    if sys.platform == "win32":
+        return False
+    try:
+        connect_unix(home.socket_path("keeper")).close()
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,277 @@
+"""Every method of the protocol, named as on the wire with `_` for the dot."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Self, TypedDict, TypeVar, Unpack
+
+import msgspec
+
+from orca_client._create import ShellGate, callers_path, in_callers_folder
+from orca_client._dialer import Dialer
+from orca_client._events import AsyncEvents
+from orca_client._stream import DEFAULT_WINDOW, AsyncStream
+from orca_client._target import Target, named_target
+from orca_daemon.protocol import devices as d
+from orca_daemon.protocol import hosts as h
+from orca_daemon.protocol import terminals as t
+from orca_daemon.protocol.base import Result
+from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.local.home import Home
+from orca_daemon.protocol.shells import selected_shell
+
+T = TypeVar("T")
+Path = str | os.PathLike[str]
+
+
+class CreateOptions(TypedDict, total=False):
+    project: str | None
+    cwd: Path | None
+    title: str | None
+    cols: int | None
+    rows: int | None
+    env: dict[str, str] | None
+    shell: str | None
+    command: str | None
+    argv: Sequence[str] | None
+    exit_with_command: bool
+    client_mutation_id: str | None
+
+
+class Created(Result):
+    terminal: t.Terminal
+    warnings: list[str]
+
+
+class Planned(Result):
+    plan: t.Plan
+    warnings: list[str]
+
+
+def _wire(**params: object) -> dict[str, Any]:
+    """Name parameters in camelCase. None and False are left out, for hosts that predate a parameter."""
+    named = {}
+    for name, value in params.items():
+        first, *others = name.split("_")
+        if value is not None and value is not False:
+            named[first + "".join(map(str.capitalize, others))] = value
+    return named
+
+
+def _typed(result: object, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(result, kind)
+    except msgspec.ValidationError as error:
+        raise OrcaError(
+            "incompatible_runtime", f"The host's answer is not what this client expects: {error}."
+        ) from None
+
+
+class AsyncClient:
+    """A client of one daemon. It connects on first use, and again after a connection has ended.
+
+    With no arguments it finds the daemon as the CLI does, and starts the local one if there is none.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        fingerprint: str | None = None,
+        environment: str | None = None,
+        home: Path | None = None,
+        autostart: bool = True,
+    ) -> None:
+        if (url is None) != (token is None) or (environment if url else fingerprint):
+            raise OrcaError(
+                "invalid_argument", "Give url and token (and perhaps fingerprint), or environment, or none."
+            )
+        given = None if url is None else Target(url, token, fingerprint)
+        folders = Home(home)
+        self._dialer = Dialer(folders, lambda: given or named_target(folders, environment), autostart)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        """Disconnect, which ends this client's streams. Terminals live on."""
+        await self._dialer.close()
+
+    async def call(self, method: str, params: Mapping[str, Any] | None = None) -> Any:
+        """Call any method with its wire names, and return plain JSON. The `shell` gate applies here too."""
+        params = dict(params or {})
+        if method != "terminal.create" or params.get("shell") is None:
+            return await (await self._dialer.link()).call(method, params)
+        with ShellGate(str(params["shell"])) as gate:
+            link = await self._dialer.link()
+            gate.check(await link.call("status.get", {}))
+        return await link.call(method, params)  # on the link that was asked: the next may be another host's
+
+    async def _call(self, method: str, kind: type[T], /, **params: object) -> T:
+        return _typed(await self.call(method, _wire(**params)), kind)
+
+    async def _host_is_local(self) -> bool:
+        await self._dialer.link()
+        return self._dialer.is_local
+
+    async def status_get(self) -> h.Status:
+        return await self._call("status.get", h.Status)
+
+    async def rpc_discover(self) -> dict[str, Any]:
+        return await self._call("rpc.discover", dict[str, Any])
+
+    async def daemon_stop(self, *, close_terminals: bool = False) -> h.StopResult:
+        return await self._call("daemon.stop", h.StopResult, close_terminals=close_terminals)
+
+    async def terminal_create(self, **params: Unpack[CreateOptions]) -> Created:
+        """Start a terminal. On a local host it starts in the caller's folder, unless it has a project."""
+        return await self._create(Created, **params)
+
+    async def terminal_plan(self, **params: Unpack[CreateOptions]) -> Planned:
+        """`terminal.create` with `dryRun`: what would start, or the refusal."""
+        return await self._create(Planned, **params, dry_run=True)
+
+    async def _create(self, kind: type[T], **options: object) -> T:
+        params = _wire(**options)
+        if params.get("dryRun") and kind is Created:
+            raise OrcaError("invalid_argument", "For a dry run, call terminal_plan.")
+        if "shell" in params:
+            selected_shell(str(params["shell"]))  # a bad name is refused even if the host is down
+        if "cwd" in params:
+            params["cwd"] = os.fspath(params["cwd"])
+        if await self._host_is_local():
+            params = in_callers_folder(params)
+        return _typed(await self.call("terminal.create", params), kind)
+
+    async def terminal_list(self, *, project: str | None = None) -> t.ListResult:
+        return await self._call("terminal.list", t.ListResult, project=project)
+
+    async def terminal_show(self, terminal: str) -> t.TerminalResult:
+        return await self._call("terminal.show", t.TerminalResult, terminal=terminal)
+
+    async def terminal_rename(self, terminal: str, title: str | None) -> t.TerminalResult:
+        return await self._call("terminal.rename", t.TerminalResult, terminal=terminal, title=title or "")
+
+    async def terminal_resize(self, terminal: str, cols: int, rows: int) -> t.TerminalResult:
+        return await self._call("terminal.resize", t.TerminalResult, terminal=terminal, cols=cols, rows=rows)
+
+    async def terminal_signal(self, terminal: str, signal: str | int) -> t.TerminalResult:
+        return await self._call("terminal.signal", t.TerminalResult, terminal=terminal, signal=signal)
+
+    async def terminal_send(
+        self,
+        terminal: str,
+        text: str | None = None,
+        *,
+        paste: str | None = None,
+        keys: Sequence[str] | None = None,
+        enter: bool = False,
+        interrupt: bool = False,
+        if_foreground_pid: int | None = None,
+    ) -> t.SendResult:
+        """Queue input, in this order: interrupt, text, paste, keys, enter. It is never retried."""
+        typed = _wire(text=text, paste=paste, keys=keys, enter=enter, interrupt=interrupt)
+        guard = _wire(terminal=terminal, if_foreground_pid=if_foreground_pid)
+        return _typed(await self.call("terminal.send", guard | typed), t.SendResult)
+
+    async def terminal_read(
+        self, terminal: str, *, screen: bool = False, cursor: int | None = None, limit: int | None = None
+    ) -> t.ReadResult:
+        return await self._call(
+            "terminal.read", t.ReadResult, terminal=terminal, screen=screen, cursor=cursor, limit=limit
+        )
+
+    async def terminal_snapshot(self, terminal: str, *, scrollback: int | None = None) -> t.SnapshotResult:
+        return await self._call(
+            "terminal.snapshot", t.SnapshotResult, terminal=terminal, scrollback=scrollback
+        )
+
+    async def terminal_wait(
+        self,
+        terminal: str,
+        for_: Literal["exit", "text", "idle", "prompt", "tui-idle"],
+        *,
+        pattern: str | None = None,
+        since: int | None = None,
+        idle_ms: int | None = None,
+        timeout_ms: int | None = None,
+    ) -> t.WaitResult:
+        """Giving up is no exception: look at `satisfied`."""
+        params = _wire(
+            terminal=terminal, for_=for_, pattern=pattern, since=since, idle_ms=idle_ms, timeout_ms=timeout_ms
+        )
+        return _typed(await self.call("terminal.wait", params), t.WaitResult)
+
+    async def terminal_run(
+        self, terminal: str, command: str, *, timeout_ms: int | None = None
+    ) -> t.RunResult:
+        """Run a command in the live shell. It is never retried; after a timeout `completed` is false."""
+        return await self._call(
+            "terminal.run", t.RunResult, terminal=terminal, command=command, timeout_ms=timeout_ms
+        )
+
+    async def terminal_close(self, terminal: str) -> t.TerminalResult:
+        return await self._call("terminal.close", t.TerminalResult, terminal=terminal)
+
+    def terminal_subscribe(
+        self,
+        terminal: str,
+        *,
+        offset: int | None = None,
+        epoch: int | None = None,
+        scrollback: int | None = None,
+        lossless: bool = False,
+        window: int = DEFAULT_WINDOW,
+        viewport: tuple[int, int] | None = None,
+    ) -> AsyncStream:
+        """Make a stream, which subscribes when entered or first iterated. `viewport` is (cols, rows)."""
+        size = viewport and {"cols": viewport[0], "rows": viewport[1]}
+        options = _wire(scrollback=scrollback, lossless=lossless, window=window, viewport=size)
+        return AsyncStream(self._dialer, terminal, offset, epoch, options)
+
+    def events_subscribe(self) -> AsyncEvents:
+        """Make a feed of changes, which subscribes when entered or first iterated."""
+        return AsyncEvents(self._dialer)
+
+    async def shell_list(self) -> h.ShellList:
+        return await self._call("shell.list", h.ShellList)
+
+    async def settings_get(self) -> h.SettingsResult:
+        return await self._call("settings.get", h.SettingsResult)
+
+    async def settings_set(self, key: str, value: str | int | bool | list[str] | None) -> h.SettingsResult:
+        """None restores the default."""
+        return _typed(await self.call("settings.set", {"key": key, "value": value}), h.SettingsResult)
+
+    async def project_add(
+        self, name: str, path: Path, *, runtime: dict[str, str | int] | None = None
+    ) -> h.ProjectResult:
+        """`runtime` is as on the wire, such as `{"kind": "ssh", "host": "web1"}`."""
+        path = os.fspath(path)
+        if (runtime is None or runtime.get("kind") == "host") and await self._host_is_local():
+            path = callers_path(path)
+        return await self._call("project.add", h.ProjectResult, name=name, path=path, runtime=runtime)
+
+    async def project_list(self) -> h.ProjectList:
+        return await self._call("project.list", h.ProjectList)
+
+    async def project_remove(self, name: str) -> h.ProjectResult:
+        return await self._call("project.remove", h.ProjectResult, name=name)
+
+    async def pairing_create(self, *, scope: Literal["view", "control"] | None = None) -> d.Pairing:
+        return await self._call("pairing.create", d.Pairing, scope=scope)
+
+    async def ui_link(self) -> d.Link:
+        return await self._call("ui.link", d.Link)
+
+    async def device_list(self) -> d.DeviceList:
+        return await self._call("device.list", d.DeviceList)
+
+    async def device_revoke(self, device: str) -> d.DeviceResult:
+        return await self._call("device.revoke", d.DeviceResult, device=device)
+
+    async def environment_list(self) -> d.EnvironmentList:
+        return await self._call("environment.list", d.EnvironmentList)

@@ -1,0 +1,152 @@
+"""Starting the home's daemon in the background, once however many callers race."""
+
+import contextlib
+import functools
+import json
+import os
+import queue
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+
+import filelock
+
+from orca_client._http import connect
+from orca_client._service import load_service, run_manager
+from orca_client._target import local_target
+from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.local.files import make_private_folder
+from orca_daemon.protocol.local.home import Home
+from orca_daemon.protocol.wire import DEFAULT_PORT
+
+START_SECONDS = 60.0
+SERVICE_SECONDS = 10.0
+_POLL_SECONDS = 0.1
+
+# `-P` keeps a file in the working folder from standing in for a module.
+SERVE_COMMAND = (sys.executable, "-P", "-m", "orca_cli", "serve")
+
+# These describe the caller's terminal, folder and host, which the daemon's terminals do not share.
+_CALLERS_VARIABLES = {
+    *("TERM", "TERMCAP", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES"),
+    *("TMUX", "TMUX_PANE", "STY", "WINDOW", "PWD", "OLDPWD"),
+    *("ORCA_TERMINAL", "ORCA_URL", "ORCA_TOKEN", "ORCA_ENVIRONMENT"),
+}
+
+
+def stderr_file(home: Home) -> str:
+    """Where a background daemon says what it cannot log, such as why Python would not start."""
+    return home.path("logs", "stderr.log")
+
+
+def is_running(home: Home) -> bool:
+    try:
+        connect(local_target(home)).close()
+    except OrcaError:
+        return False
+    return True
+
+
+def ensure_daemon(home: Home) -> None:
+    """Return once the home's daemon takes calls, or raise what kept it from starting."""
+    if is_running(home):
+        return
+    try:
+        make_private_folder(home.folder)
+        with filelock.FileLock(home.path("start.lock"), timeout=2 * START_SECONDS):
+            if is_running(home):
+                return
+            if service := load_service(home):
+                _start_service(home, service.start)
+            else:
+                spawn_daemon(home, DEFAULT_PORT)
+    except OSError as error:
+        raise OrcaError("runtime_unavailable", f"Could not start the daemon: {error}") from error
+
+
+def _start_service(home: Home, command: list[str]) -> None:
+    try:
+        run_manager(command)
+        await_service(home)
+    except OrcaError as error:
+        advice = (
+            "A service manages this home, so no other daemon is started; `orca service remove` ends that."
+        )
+        raise OrcaError(error.code, f"{error} {advice}") from None
+
+
+def await_service(home: Home) -> None:
+    deadline = time.monotonic() + SERVICE_SECONDS
+    while not is_running(home):
+        if time.monotonic() > deadline:
+            raise OrcaError(
+                "runtime_unavailable",
+                f"The service of {home.folder} was started, but no daemon came up. `orca serve` shows why.",
+            )
+        time.sleep(_POLL_SECONDS)
+
+
+def spawn_daemon(home: Home, port: int) -> None:
+    """Start a daemon on `port`, or if that is taken on any other."""
+    deadline = time.monotonic() + START_SECONDS
+    while True:
+        try:
+            return _spawn(home, port)
+        except OrcaError as error:
+            reason = error.data.get("reason")
+            if reason == "port_in_use" and port:
+                port = 0
+            elif reason != "already_running" or time.monotonic() > deadline:
+                raise OrcaError(error.code, f"The daemon could not start. {error}", **error.data) from None
+        # Another daemon holds the home: one still starting, or one that is handing its terminals over.
+        if is_running(home):
+            return None
+        time.sleep(_POLL_SECONDS)
+
+
+def _spawn(home: Home, port: int) -> None:
+    environ = {name: value for name, value in os.environ.items() if name not in _CALLERS_VARIABLES}
+    if os.path.dirname(home.config_file) == home.folder:
+        environ["ORCA_HOME"] = home.folder
+    make_private_folder(os.path.dirname(stderr_file(home)))
+    with open(stderr_file(home), "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as stderr:
+        process = _detach([*SERVE_COMMAND, "--port", str(port), "--json"], environ, stderr.fileno())
+    lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def watch() -> None:
+        assert process.stdout
+        with process.stdout:
+            lines.put(process.stdout.readline())
+        process.wait()  # a caller that outlives the daemon gets no zombie
+
+    threading.Thread(target=watch, name="orca-daemon", daemon=True).start()
+    answer = {}
+    with contextlib.suppress(queue.Empty, ValueError):
+        answer = json.loads(lines.get(timeout=START_SECONDS))
+    if error := answer.get("error"):
+        raise OrcaError(error["code"], error["message"], **error.get("data", {}))
+    if answer.get("type") != "ready":
+        raise OrcaError("runtime_unavailable", f"It never became ready. See {stderr_file(home)}.")
+
+
+def _detach(command: list[str], environ: dict[str, str], stderr: int) -> subprocess.Popen[bytes]:
+    """Start a process that holds none of the caller's terminal, pipes or folder."""
+    start: Callable[..., subprocess.Popen[bytes]] = functools.partial(
+        subprocess.Popen[bytes],
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=stderr,
+        cwd=os.path.splitdrive(sys.executable)[0] + os.sep,
+        env=environ,
+    )
+    if sys.platform != "win32":
+        return start(start_new_session=True)
+    # A hidden console rather than none, or pywinpty would open a visible one.
+    flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    try:  # sshd and CI runners end every process of their job
+        return start(creationflags=flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)
+    except PermissionError:
+        return start(creationflags=flags)

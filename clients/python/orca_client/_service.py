@@ -1,0 +1,56 @@
+"""`service.json`: the record that systemd or launchd, and no client, starts this home's daemon."""
+
+import contextlib
+import os
+import shlex
+import subprocess
+
+import msgspec
+
+from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.local.files import read_versioned, write_private
+from orca_daemon.protocol.local.home import Home
+
+_VERSION = 1
+_FILE = "service.json"
+_MANAGER_SECONDS = 60
+
+
+class ServiceRecord(msgspec.Struct):
+    version: int
+    path: str
+    start: list[str]
+
+
+def load_service(home: Home) -> ServiceRecord | None:
+    record = read_versioned(home.path(_FILE), ServiceRecord, _VERSION)
+    return record if record and os.path.exists(record.path) else None
+
+
+def store_service(home: Home, path: str, start: list[str]) -> None:
+    write_private(home.path(_FILE), msgspec.json.encode(ServiceRecord(_VERSION, path, start)))
+
+
+def forget_service(home: Home) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(home.path(_FILE))
+
+
+def run_manager(command: list[str]) -> None:
+    try:
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=_MANAGER_SECONDS,
+        )
+        if done.returncode == 0:
+            return
+        cause = " ".join(done.stderr.split()) or f"status {done.returncode}"
+    except (OSError, subprocess.TimeoutExpired) as error:
+        cause = str(error)
+    raise OrcaError(
+        "runtime_unavailable", f"The service manager failed at `{shlex.join(command)}`: {cause.rstrip('.')}."
+    )
