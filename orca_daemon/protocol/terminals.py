@@ -156,7 +156,7 @@ class WaitParams(TerminalParams):
     for_: Literal["exit", "text", "idle", "prompt", "tui-idle"] = field(name="for")
     pattern: Annotated[str | None, doc("For `text`: an RE2 pattern, tried on each rendered line.")] = None
     since: Annotated[Count | None, doc("Only output after this offset counts.")] = None
-    idle_ms: Annotated[Milliseconds, doc("For `idle` and `tui-idle`: how long it must be quiet.")] = 1000
+    idle_ms: Annotated[Milliseconds, doc("For `idle` and `tui-idle`: how long it must be quiet.")] = 1500
     timeout_ms: Milliseconds = DEFAULT_TIMEOUT_MS
 
 

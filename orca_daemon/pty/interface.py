@@ -100,5 +100,8 @@ class Backend(Protocol):
     async def spawn(self, spawn: Spawn) -> Pty:
         """Raises `spawn_failed`."""
 
+    async def end_leftovers(self, handle: str) -> None:
+        """End what an exited or lost terminal of an earlier daemon left running."""
+
     async def stop(self) -> None:
         """Let go of every PTY: leave the programs running if they can survive, else end them."""

@@ -1,0 +1,56 @@
+"""The keeper's protocol: JSON objects, each after its length (u32, big-endian), on a Unix socket.
+
+A message's `fds` says how many descriptors travel with its first byte. A keeper outlives releases, so
+a later daemon must keep speaking every released version. docs/operations.md lists the messages.
+"""
+
+import json
+import socket
+import struct
+import sys
+
+if sys.platform == "win32":
+    raise ImportError("POSIX only")
+
+from collections.abc import Sequence
+from typing import Any
+
+VERSION = 1
+
+Message = dict[str, Any]
+
+_LENGTH = struct.Struct(">I")
+_MAX_FDS = 2
+
+
+def encode(message: Message, fds: Sequence[int]) -> bytes:
+    body = json.dumps({**message, "fds": len(fds)}).encode()
+    return _LENGTH.pack(len(body)) + body
+
+
+class Receiver:
+    def __init__(self, connection: socket.socket) -> None:
+        self._connection = connection
+        self._buffer = bytearray()
+        self._fds: list[int] = []
+
+    def receive(self) -> list[tuple[Message, list[int]]]:
+        """Read once, and return the messages that are now whole.
+
+        A message has fewer descriptors than it says if this process had no room for them.
+        """
+        data, fds, _, _ = socket.recv_fds(self._connection, 1 << 16, _MAX_FDS)
+        if not data:
+            raise ConnectionResetError
+        self._buffer += data
+        self._fds += fds
+        messages = []
+        while len(self._buffer) >= _LENGTH.size:
+            end = _LENGTH.size + _LENGTH.unpack_from(self._buffer)[0]
+            if len(self._buffer) < end:
+                break
+            message = json.loads(self._buffer[_LENGTH.size : end])
+            count = message.get("fds", 0)
+            messages.append((message, self._fds[:count]))
+            del self._buffer[:end], self._fds[:count]
+        return messages

@@ -1,0 +1,220 @@
+"""One POSIX terminal, through the master descriptor that the keeper handed over."""
+
+import asyncio
+import contextlib
+import fcntl
+import os
+import signal
+import struct
+import sys
+
+if sys.platform == "win32":
+    raise ImportError("POSIX only")
+
+import termios
+import time
+from collections.abc import Callable, Iterator
+
+import psutil
+
+from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.pty.interface import MAX_READ, Exit, LineDiscipline, Listener
+from orca_daemon.pty.keeper_link import KeeperLink
+from orca_daemon.pty.process_tree import Lineage, end_tree
+
+_BATCH_BYTES = 128 * 1024  # read from one terminal before others get their turn
+_LONE_READ_BYTES = 512  # a shorter first read is an echo or a prompt, and is passed on at once
+_LOCAL_FLAGS, _CONTROL_CHARACTERS = 3, 6  # in `tcgetattr`'s list
+
+
+def _signal_number(name: str | int) -> int:
+    text = str(name).upper()
+    with contextlib.suppress(KeyError, ValueError):
+        return (
+            signal.Signals(int(text)) if text.isdigit() else signal.Signals["SIG" + text.removeprefix("SIG")]
+        )
+    raise OrcaError("invalid_argument", f"{text[:40]!r} is not a signal. Use a name such as SIGINT.")
+
+
+def _exit_of(status: int) -> Exit:
+    if status >= 0:
+        return Exit(status, None)
+    try:
+        return Exit(None, signal.Signals(-status).name)
+    except ValueError:
+        return Exit(None, f"SIG{-status}")
+
+
+class PosixPty:
+    def __init__(self, link: KeeperLink, handle: str, master: int) -> None:
+        self._link = link
+        self._handle = handle
+        self._facts = link.terminals[handle]
+        self.pid: int = self._facts["pid"]
+        self._master = master
+        self._loop = asyncio.get_running_loop()
+        self._listener: Listener | None = None
+        self._hung_up = False
+        os.set_blocking(master, False)
+
+    def start(self, listener: Listener) -> None:
+        self._listener = listener
+        self._link.on_exit[self._handle] = self.check_exit
+        self.set_paused(False)
+        self.check_exit()
+
+    def set_paused(self, paused: bool) -> None:
+        if self._listener and not self._hung_up:
+            if paused:
+                self._loop.remove_reader(self._master)
+            else:
+                self._loop.add_reader(self._master, self._read, _LONE_READ_BYTES)
+
+    def _read(self, lone_read: int) -> None:
+        listener, total = self._listener, 0
+        assert listener
+        while total < _BATCH_BYTES:
+            try:
+                data = os.read(self._master, MAX_READ)
+            except BlockingIOError:
+                break
+            except OSError:
+                data = b""  # Linux says EIO where others say end of file
+            if not data:
+                self.set_paused(True)
+                self._hung_up = True
+                self._loop.call_soon(self.check_exit)
+                break
+            listener.on_output(data)
+            total += len(data)
+            if total < lone_read:
+                break
+        listener.on_batch_end()
+
+    def check_exit(self) -> None:
+        """Report the exit, if the keeper has seen one or, with the keeper gone, the PTY has closed."""
+        if not self._listener:
+            return
+        if "status" in self._facts:
+            status = _exit_of(self._facts["status"])
+        elif self._hung_up and not self._link.alive:
+            self._facts["ended"] = time.time()
+            status = Exit(None, None, lost=True)
+        else:
+            return
+        # One batch is more than a PTY holds, and a background job must not keep us reading for ever.
+        self._read(0)
+        self.set_paused(True)
+        listener, self._listener = self._listener, None
+        listener.on_exit(status)
+
+    def write(self, data: bytes | memoryview) -> int:
+        try:
+            return os.write(self._master, data)
+        except BlockingIOError:
+            return 0
+        except OSError:
+            return len(data)  # nobody is left to read it, and the exit is on its way
+
+    def when_writable(self, callback: Callable[[], None]) -> None:
+        def fire() -> None:
+            self._loop.remove_writer(self._master)
+            callback()
+
+        self._loop.add_writer(self._master, fire)
+
+    @contextlib.contextmanager
+    def _slave(self) -> Iterator[int]:
+        slave = os.open(self._facts["tty"], os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+        try:
+            yield slave
+        finally:
+            os.close(slave)
+
+    def interrupt(self) -> bool:
+        key = b"\x03"
+        with contextlib.suppress(OSError, termios.error):
+            attributes = termios.tcgetattr(self._master)
+            if attributes[_LOCAL_FLAGS] & termios.ISIG:
+                key = attributes[_CONTROL_CHARACTERS][termios.VINTR]
+            elif self.write(key):
+                return True
+            # The kernel would drop unread input on seeing the key, but behind a full buffer it never sees it.
+            if sys.platform == "linux":
+                termios.tcflush(self._master, termios.TCOFLUSH)
+            with self._slave() as slave:
+                termios.tcflush(slave, termios.TCIFLUSH)
+        return bool(self.write(key))
+
+    def resize(self, cols: int, rows: int) -> None:
+        with contextlib.suppress(OSError):  # the program has just gone
+            fcntl.ioctl(self._master, termios.TIOCSWINSZ, struct.pack("4H", rows, cols, 0, 0))
+
+    def send_signal(self, name: str | int) -> None:
+        number = _signal_number(name)
+        try:
+            if group := self.foreground_pid():
+                os.killpg(group, number)
+            else:
+                os.kill(self.pid, number)
+        except ProcessLookupError:
+            pass  # it ended by itself a moment ago
+        except PermissionError:
+            raise OrcaError(
+                "unsupported", "The foreground job belongs to another user. Send an interrupt instead."
+            ) from None
+
+    def foreground_pid(self) -> int | None:
+        try:
+            return os.tcgetpgrp(self._master) or None
+        except OSError:
+            return None
+
+    def in_foreground(self, pid: int) -> bool:
+        try:
+            in_job = pid > 0 and os.getpgid(pid) == self.foreground_pid()
+            return in_job and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+        except (OSError, OverflowError, psutil.Error):
+            return False
+
+    def line_discipline(self) -> LineDiscipline | None:
+        try:
+            flags = termios.tcgetattr(self._master)[_LOCAL_FLAGS]
+        except termios.error:
+            return None
+        return LineDiscipline(bool(flags & termios.ICANON), bool(flags & termios.ECHO))
+
+    def unread_input(self) -> int:
+        try:
+            with self._slave() as slave:
+                return int.from_bytes(fcntl.ioctl(slave, termios.FIONREAD, bytes(4)), sys.byteorder)
+        except OSError:
+            return 0
+
+    def _lineage(self) -> Lineage:
+        others = {facts["pid"] for facts in self._link.terminals.values() if "status" not in facts}
+        return Lineage(
+            self._handle,
+            session=self.pid,
+            session_until=self._facts.get("ended", float("inf")),
+            tty=self._facts["tty"] if self._master >= 0 else None,
+            keeper=self._link.pid,
+            foreign_sessions=others - {self.pid},
+        )
+
+    async def end(self) -> None:
+        await end_tree(self._lineage)
+
+    def detach(self) -> None:
+        """Close our descriptor, leaving the keeper's."""
+        if self._master >= 0:
+            self._listener = None
+            self._loop.remove_reader(self._master)
+            self._loop.remove_writer(self._master)
+            os.close(self._master)
+            self._master = -1
+
+    def release(self) -> None:
+        if self._master >= 0:
+            self.detach()
+            self._link.release(self._handle)

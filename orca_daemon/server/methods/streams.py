@@ -1,0 +1,59 @@
+"""The methods that need a WebSocket: subscriptions and events."""
+
+from orca_daemon.protocol import streams as wire
+from orca_daemon.protocol.base import Params, Result
+from orca_daemon.protocol.catalog import LOSSLESS_SCOPE, allows
+from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.terminals import ListResult
+from orca_daemon.server.call import Call, Handler
+from orca_daemon.server.methods.terminals import describe_now
+from orca_daemon.terminals.session import Session
+
+
+def _session(call: Call) -> Session:
+    if call.session is None:
+        raise OrcaError("unsupported", "Streams need the WebSocket: open GET /rpc instead of posting to it.")
+    return call.session
+
+
+async def _subscribe(call: Call, params: wire.SubscribeParams) -> wire.SubscribeResult:
+    if params.lossless and not allows(call.scope, LOSSLESS_SCOPE):
+        raise OrcaError(
+            "forbidden", f"A lossless stream can pause the program, so it needs {LOSSLESS_SCOPE} scope."
+        )
+    result, start = await _session(call).subscribe(call.runtime.pool.find(params.terminal), params)
+    call.after_reply.append(start)
+    return result
+
+
+async def _ack(call: Call, params: wire.AckParams) -> Result:
+    if subscription := _session(call).find(params.subscription):
+        subscription.acknowledge(params.offset)
+    return Result()
+
+
+async def _viewport(call: Call, params: wire.ViewportParams) -> Result:
+    if subscription := _session(call).find(params.subscription):
+        subscription.set_viewport((params.cols, params.rows))
+    return Result()
+
+
+async def _unsubscribe(call: Call, params: wire.SubscriptionParams) -> Result:
+    _session(call).unsubscribe(params.subscription)
+    return Result()
+
+
+async def _events(call: Call, params: Params) -> ListResult:
+    session = _session(call)
+    terminals = [describe_now(terminal) for terminal in call.runtime.pool]
+    call.after_reply.append(session.follow_events())
+    return ListResult(terminals)
+
+
+HANDLERS: dict[str, Handler] = {
+    "terminal.subscribe": _subscribe,
+    "terminal.ack": _ack,
+    "terminal.viewport": _viewport,
+    "terminal.unsubscribe": _unsubscribe,
+    "events.subscribe": _events,
+}

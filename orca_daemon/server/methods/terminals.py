@@ -1,0 +1,122 @@
+"""The `terminal.*` methods that manage, type into and read a terminal."""
+
+from orca_daemon.protocol import terminals as wire
+from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.server.call import Call, Handler
+from orca_daemon.terminals import create, run, send, waits
+from orca_daemon.terminals.terminal import Terminal
+
+
+def describe_now(terminal: Terminal) -> wire.Terminal:
+    terminal.activity.refresh()
+    return terminal.describe()
+
+
+async def _create(call: Call, params: wire.CreateParams) -> wire.CreateResult:
+    runtime = call.runtime
+    settings = await runtime.settings.load()
+    return await create.create(
+        runtime.pool,
+        params,
+        credential=call.credential_id,
+        host=runtime.host,
+        settings=settings.terminal,
+        find_project=runtime.projects.get,
+    )
+
+
+async def _list(call: Call, params: wire.ListParams) -> wire.ListResult:
+    terminals = [t for t in call.runtime.pool if params.project in (None, t.record.project)]
+    if params.project and not terminals:
+        call.runtime.projects.get(params.project)  # a misspelt name is not an empty project
+    return wire.ListResult([describe_now(terminal) for terminal in terminals])
+
+
+async def _show(call: Call, params: wire.TerminalParams) -> wire.TerminalResult:
+    terminal = call.runtime.pool.find(params.terminal)
+    await terminal.parser.catch_up()
+    return wire.TerminalResult(describe_now(terminal))
+
+
+async def _rename(call: Call, params: wire.RenameParams) -> wire.TerminalResult:
+    terminal = call.runtime.pool.find(params.terminal)
+    await terminal.rename(params.title)
+    return wire.TerminalResult(describe_now(terminal))
+
+
+async def _resize(call: Call, params: wire.ResizeParams) -> wire.TerminalResult:
+    terminal = call.runtime.pool.find(params.terminal)
+    terminal.resize(params.cols, params.rows)
+    return wire.TerminalResult(describe_now(terminal))
+
+
+async def _signal(call: Call, params: wire.SignalParams) -> wire.TerminalResult:
+    terminal = call.runtime.pool.find(params.terminal)
+    terminal.pty.send_signal(params.signal)
+    return wire.TerminalResult(describe_now(terminal))
+
+
+async def _send(call: Call, params: wire.SendParams) -> wire.SendResult:
+    terminal = call.runtime.pool.find(params.terminal)
+    if params.subscription is None:
+        return await send.send(terminal, params, None)
+    if call.session is None:
+        raise OrcaError(
+            "invalid_argument", "A subscription belongs to its WebSocket. Leave it out over HTTP."
+        )
+    subscription = call.session.find(params.subscription)
+    if subscription and subscription.terminal is not terminal:
+        raise OrcaError("invalid_argument", f"Subscription {params.subscription} is to another terminal.")
+    return await send.send(terminal, params, subscription.typed if subscription else None)
+
+
+async def _read(call: Call, params: wire.ReadParams) -> wire.ReadResult:
+    parser = call.runtime.pool.find(params.terminal).parser
+    if not params.screen:
+        read = await parser.inspect(lambda screen: screen.read(params.cursor, params.limit), whole=True)
+        return wire.ReadResult(list(read.lines), read.next_cursor, read.truncated, read.limited)
+    if params.cursor is not None:
+        raise OrcaError(
+            "invalid_argument", "A cursor counts lines, not rows. Give screen or cursor, not both."
+        )
+    rows, next_cursor = await parser.inspect(
+        lambda screen: (screen.visible(), screen.read(None, 0).next_cursor)
+    )
+    kept = len(rows) if params.limit is None else min(params.limit, len(rows))
+    return wire.ReadResult(rows[len(rows) - kept :], next_cursor, truncated=False, limited=kept < len(rows))
+
+
+async def _snapshot(call: Call, params: wire.SnapshotParams) -> wire.SnapshotResult:
+    terminal = call.runtime.pool.find(params.terminal)
+    ansi, at, cols, rows = await terminal.snapshot(params.scrollback)
+    return wire.SnapshotResult(ansi, at.offset, terminal.record.epoch, cols, rows)
+
+
+async def _wait(call: Call, params: wire.WaitParams) -> wire.WaitResult:
+    return await waits.wait(call.runtime.pool.find(params.terminal), params)
+
+
+async def _run(call: Call, params: wire.RunParams) -> wire.RunResult:
+    return await run.run(call.runtime.pool.find(params.terminal), params)
+
+
+async def _close(call: Call, params: wire.TerminalParams) -> wire.TerminalResult:
+    terminal = call.runtime.pool.find(params.terminal)
+    await call.runtime.pool.close(terminal)
+    return wire.TerminalResult(terminal.describe())
+
+
+HANDLERS: dict[str, Handler] = {
+    "terminal.create": _create,
+    "terminal.list": _list,
+    "terminal.show": _show,
+    "terminal.rename": _rename,
+    "terminal.resize": _resize,
+    "terminal.signal": _signal,
+    "terminal.send": _send,
+    "terminal.read": _read,
+    "terminal.snapshot": _snapshot,
+    "terminal.wait": _wait,
+    "terminal.run": _run,
+    "terminal.close": _close,
+}

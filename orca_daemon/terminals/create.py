@@ -1,0 +1,144 @@
+"""The one way to spawn: a request becomes a plan, and the plan a terminal."""
+
+import asyncio
+import hashlib
+import secrets
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+import msgspec
+
+from orca_daemon.launch import Host, describe_plan, plan_launch
+from orca_daemon.launch.model import LaunchPlan, LaunchRequest
+from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.hosts import Project
+from orca_daemon.protocol.terminals import CreateParams, CreateResult
+from orca_daemon.pty.interface import Spawn
+from orca_daemon.state.settings import TerminalSettings
+from orca_daemon.terminals import restore
+from orca_daemon.terminals.pool import Pool
+from orca_daemon.terminals.record import VERSION, Launch, Mutation, Record
+from orca_daemon.terminals.terminal import Terminal
+
+_DRY_RUN_HANDLE = "term_000000000000"  # fixed, so that the same request gives the same plan
+
+
+async def create(
+    pool: Pool,
+    params: CreateParams,
+    *,
+    credential: str,
+    host: Host,
+    settings: TerminalSettings,
+    find_project: Callable[[str], Project],
+) -> CreateResult:
+    mutation = None
+    if params.client_mutation_id and not params.dry_run:
+        digest = hashlib.sha256(msgspec.json.encode(params, order="sorted")).hexdigest()
+        mutation = Mutation(credential, params.client_mutation_id, digest)
+    if earlier := await _earlier(pool, mutation):
+        return CreateResult(terminal=earlier.describe(), warnings=[])
+
+    handle = _DRY_RUN_HANDLE if params.dry_run else f"term_{secrets.token_hex(6)}"
+    request = LaunchRequest(
+        params=params,
+        project=find_project(params.project) if params.project else None,
+        handle=handle,
+        folder=pool.store.launch_folder(handle),
+        default_shell=settings.shell,
+        prompt_marks=settings.prompt_marks,
+    )
+    plan = await asyncio.to_thread(plan_launch, request, host)
+    if params.dry_run:
+        return CreateResult(plan=describe_plan(plan, host), warnings=list(plan.warnings))
+
+    # A repeat may have overtaken us while we planned.
+    terminal = await _earlier(pool, mutation) or await _start(pool, request, plan, mutation)
+    terminal.activity.refresh()
+    return CreateResult(terminal=terminal.describe(), warnings=list(plan.warnings))
+
+
+async def _earlier(pool: Pool, mutation: Mutation | None) -> Terminal | None:
+    if mutation is None:
+        return None
+
+    def same_id(other: Mutation | None) -> bool:
+        return other is not None and (other.credential, other.id) == (mutation.credential, mutation.id)
+
+    while rivals := [task for task, other in pool.creating.items() if same_id(other)]:
+        await asyncio.wait(rivals)
+    terminal = next((terminal for terminal in pool if same_id(terminal.record.mutation)), None)
+    if terminal and terminal.record.mutation != mutation:
+        raise OrcaError(
+            "invalid_argument",
+            f"clientMutationId {mutation.id!r} made {terminal.record.handle} with other parameters. "
+            "Use a new id.",
+        )
+    return terminal
+
+
+async def _start(pool: Pool, request: LaunchRequest, plan: LaunchPlan, mutation: Mutation | None) -> Terminal:
+    if pool.stopping:
+        raise OrcaError("runtime_unavailable", "The daemon is stopping. Try again once it has started.")
+    if pool.running_count + len(pool.creating) >= pool.limits.running_terminals:
+        raise OrcaError(
+            "limit_exceeded",
+            f"{pool.limits.running_terminals} terminals are running, which is the limit "
+            "(limits.runningTerminals). Close one.",
+        )
+
+    async def spawn() -> Terminal:
+        try:
+            return await _spawn(pool, request, plan, mutation)
+        finally:
+            del pool.creating[task]
+
+    # Shielded: a caller that leaves now must not leave a process that no terminal owns.
+    task = asyncio.create_task(spawn())
+    pool.creating[task] = mutation
+    terminal = await asyncio.shield(task)
+    await asyncio.shield(terminal.saver.save_record())
+    return terminal
+
+
+async def _spawn(pool: Pool, request: LaunchRequest, plan: LaunchPlan, mutation: Mutation | None) -> Terminal:
+    params, handle = request.params, request.handle
+    record = Record(
+        VERSION,
+        handle=handle,
+        epoch=restore.new_epoch(),
+        title=params.title or None,
+        project=params.project,
+        shell=plan.shell,
+        dialect=plan.dialect,
+        local=plan.local,
+        prompt_marks=plan.prompt_marks,
+        command_marks=plan.command_marks,
+        cwd=plan.cwd,
+        cols=params.cols,
+        rows=params.rows,
+        created_at=datetime.now(UTC),
+        mutation=mutation,
+        launch=Launch(plan.startup.text if plan.startup else None, list(plan.argv[1:])),
+    )
+    parts = restore.fresh(record, pool.limits, shared=pool.survives)
+    spawn = Spawn(
+        handle,
+        plan.argv,
+        plan.command_line,
+        plan.spawn_cwd,
+        plan.env,
+        params.cols,
+        params.rows,
+        parts.memory.descriptor,
+    )
+    try:
+        if files := {**plan.files, **(plan.startup.files if plan.startup else {})}:
+            await asyncio.to_thread(pool.store.write_launch_files, files)
+        pty = await pool.backend.spawn(spawn)
+    except OrcaError:
+        parts.memory.close_slots()
+        await asyncio.to_thread(pool.store.remove_launch_files, handle)
+        raise
+    record.pid = pty.pid
+    return pool.add(parts, pty)

@@ -1,0 +1,166 @@
+"""Input on its way to a program, in the order sent."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.pty.interface import Pty
+
+# Agent TUIs take an Enter that closely follows other input for part of a paste. The gap is counted from
+# when the program has read that input.
+SUBMIT_GAP_SECONDS = 0.25
+_READ_CHECK_SECONDS = 0.02
+_READ_PATIENCE_SECONDS = 30.0
+
+_INTERRUPT_GAP_SECONDS = 0.05  # a line editor discards what it reads while it handles the signal
+
+_MAX_ITEMS = 65_536
+_MAX_REPLY_BYTES = 64 * 1024  # unread answers to queries; a program that reads none loses the later ones
+_WRITE_BYTES = 16 * 1024
+
+
+@dataclass(slots=True, eq=False)
+class Item:
+    data: bytes | None  # None keeps its place while it is being encoded
+    size: int  # what it counts for against the limit
+    guard: int | None = None  # it is dropped once this process has left the foreground
+    submit: bool = False  # an Enter that must not pass for part of the input before it
+    written: int = 0
+
+
+class InputQueue:
+    def __init__(
+        self,
+        pty: Pty,
+        limit: int,
+        *,
+        at_prompt: Callable[[], bool],
+        on_writing: Callable[[bytes], None],
+        on_drained: Callable[[], None],
+    ) -> None:
+        self._pty = pty
+        self._limit = limit
+        self._at_prompt = at_prompt
+        self._on_writing = on_writing
+        self._on_drained = on_drained
+        self._items: deque[Item] = deque()
+        self._size = 0
+        self._urgent = bytearray()  # goes ahead of any item that is not partly written
+        self._held = False
+        self.last_write = 0.0
+        self._timer: asyncio.TimerHandle | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self._items or self._urgent)
+
+    def follows_closely(self) -> bool:
+        """Whether input added now would come hard on the heels of other input."""
+        return bool(self._items) or time.monotonic() - self.last_write < SUBMIT_GAP_SECONDS
+
+    def add(self, *items: Item) -> None:
+        size = sum(item.size for item in items)
+        if self._size + size > self._limit or len(self._items) >= _MAX_ITEMS:
+            raise OrcaError(
+                "limit_exceeded",
+                f"The program has not read {self._size:,} bytes in {len(self._items):,} sends; the limits "
+                f"are {self._limit:,} bytes (limits.inputBytes) and {_MAX_ITEMS:,} sends. Nothing of this "
+                "one was queued. Wait for the program, or interrupt it.",
+            )
+        self._items += items
+        self._size += size
+        self.pump()
+
+    def add_urgent(self, data: bytes) -> None:
+        """Queue an answer to a query, or the launch: neither waits for held input."""
+        if len(self._urgent) < _MAX_REPLY_BYTES:
+            self._urgent += data
+            self.pump()
+
+    def set_held(self, held: bool) -> None:
+        self._held = held
+        self.pump()
+
+    def interrupt(self) -> int:
+        """Press Ctrl-C now, and return how many queued bytes that dropped."""
+        dropped = len(self.take_all())
+        self._on_writing(b"\x03")
+        if not self._pty.interrupt():
+            self.add_urgent(b"\x03")
+        self._timer = asyncio.get_running_loop().call_later(_INTERRUPT_GAP_SECONDS, self._resume)
+        self._on_drained()
+        return dropped
+
+    def take_all(self, *, guarded: bool = True) -> bytes:
+        """Empty the queue, and return what was still to be written."""
+        rest = b"".join(i.data[i.written :] for i in self._items if i.data and (guarded or i.guard is None))
+        self._items.clear()
+        self._urgent.clear()
+        self._size = 0
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+        return rest
+
+    def pump(self) -> None:
+        while self:
+            head = self._items[0] if self._items else None
+            if self._urgent and not (head and head.written):
+                del self._urgent[: self._pty.write(bytes(self._urgent))]
+                if self._urgent:
+                    self._pty.when_writable(self.pump)
+                    return
+            elif head is None or self._held or self._timer or not self._write(head):
+                return
+        self._on_drained()
+
+    def _write(self, item: Item) -> bool:
+        """Write some of the first item, and say whether to go on."""
+        if item.data is None:
+            return False
+        if item.guard is not None and not self._pty.in_foreground(item.guard):
+            self._drop_first()
+            return True
+        if item.submit and self._needs_gap():
+            self._await_read(item, _READ_PATIENCE_SECONDS)
+            return False
+        piece = item.data[item.written : item.written + _WRITE_BYTES]
+        if not item.written:
+            self._on_writing(item.data)
+        count = self._pty.write(piece) if piece else 0
+        self.last_write = time.monotonic()
+        item.written += count
+        self._size -= min(count, item.size)
+        item.size -= min(count, item.size)
+        if item.written == len(item.data):
+            self._drop_first()
+            return True
+        # Even if the PTY took it all: the rest waits for the next turn of the loop.
+        self._pty.when_writable(self.pump)
+        return False
+
+    def _drop_first(self) -> None:
+        self._size -= self._items.popleft().size
+
+    def _needs_gap(self) -> bool:
+        discipline = self._pty.line_discipline()
+        return not (self._at_prompt() or (discipline and discipline.canonical))
+
+    def _await_read(self, item: Item, patience: float, *, checked: bool = False) -> None:
+        later = asyncio.get_running_loop().call_later
+        # The first look is put off, because the kernel takes a moment to pass on what was just written.
+        if not checked or (patience > 0 and self._pty.unread_input()):
+            patience -= _READ_CHECK_SECONDS
+            self._timer = later(_READ_CHECK_SECONDS, lambda: self._await_read(item, patience, checked=True))
+        else:
+            self._timer = later(SUBMIT_GAP_SECONDS, self._submit, item)
+
+    def _submit(self, item: Item) -> None:
+        item.submit = False
+        self._resume()
+
+    def _resume(self) -> None:
+        self._timer = None
+        self.pump()

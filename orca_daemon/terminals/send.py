@@ -1,0 +1,84 @@
+"""`terminal.send`: text, a paste, named keys, Enter and Ctrl-C."""
+
+import asyncio
+import re
+import sys
+from collections.abc import Callable
+
+from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.terminals import SendParams, SendResult
+from orca_daemon.terminals.input_queue import Item
+from orca_daemon.terminals.keys import Key, clean_paste, encode_key, encode_paste, parse_key
+from orca_daemon.terminals.prompt import is_typing
+from orca_daemon.terminals.pulse import background
+from orca_daemon.terminals.terminal import Terminal
+
+MAX_KEYS = 4096
+_CANONICAL_LINE_BYTES = 4095 if sys.platform == "linux" else 1023
+_LONG_LINE = re.compile(rb"(?:^|[\r\n])[^\r\n]{%d}" % (_CANONICAL_LINE_BYTES + 1))
+
+
+async def send(terminal: Terminal, params: SendParams, on_typing: Callable[[], None] | None) -> SendResult:
+    """The input takes its place in the queue before this first suspends."""
+    pty, guard, warnings = terminal.pty, params.if_foreground_pid, []
+    if len(params.keys) > MAX_KEYS:
+        raise OrcaError(
+            "limit_exceeded", f"A send takes at most {MAX_KEYS} keys. Use text, or several sends."
+        )
+    keys = [parse_key(name) for name in params.keys]
+    if params.text is None and params.paste is None and not (keys or params.enter or params.interrupt):
+        raise OrcaError(
+            "invalid_argument", "There is nothing to send. Give text, paste, keys, enter or interrupt."
+        )
+    if guard is not None and not pty.in_foreground(guard):
+        raise OrcaError(
+            "terminal_busy", f"Process {guard} is no longer in the foreground, so nothing was sent."
+        )
+    text = (params.text or "").encode()
+    paste = clean_paste(params.paste or "")
+    if len(paste) != len(params.paste or ""):
+        warnings.append("Control characters were removed from the paste. To send them, use text or keys.")
+
+    if on_typing and (is_typing(text) or paste or keys or params.enter):
+        on_typing()
+    offset = terminal.ring.end
+    if params.interrupt and (dropped := terminal.input.interrupt()):
+        warnings.append(f"The interrupt dropped {dropped:,} bytes that were still queued.")
+    if _would_be_cut(terminal, text + paste.encode()):
+        warnings.append(
+            f"The program reads whole lines (canonical mode), and the kernel cuts a line after "
+            f"{_CANONICAL_LINE_BYTES:,} bytes. Send shorter lines, or pass the text in a file."
+        )
+
+    items = [Item(text, len(text), guard)] if text else []
+    if paste or keys:
+        items.append(modal := Item(None, len(paste.encode()) + len(keys), guard))
+    if params.enter:
+        # Alone too, it may closely follow the text of another send.
+        items.append(Item(b"\r", 1, guard, submit=bool(items) or terminal.input.follows_closely()))
+    terminal.input.add(*items)
+    if paste or keys:
+        encoding = background(_encode(terminal, modal, paste, keys))
+        # During a launch the modes are not known yet, and the caller is not kept waiting for them.
+        if not (terminal.startup and terminal.startup.pending):
+            await asyncio.shield(encoding)
+    written = sum(item.size if item.data is None else len(item.data) for item in items)
+    return SendResult(bytes_written=written + params.interrupt, offset=offset, warnings=warnings)
+
+
+async def _encode(terminal: Terminal, item: Item, paste: str, keys: list[Key]) -> None:
+    await terminal.pulse.until(lambda: not (terminal.startup and terminal.startup.pending))
+    await terminal.parser.catch_up()
+    modes = terminal.modes
+    pasted = encode_paste(paste, modes) if paste else ""
+    item.data = (pasted + "".join(encode_key(key, modes) for key in keys)).encode()
+    terminal.input.pump()
+
+
+def _would_be_cut(terminal: Terminal, data: bytes) -> bool:
+    if not _LONG_LINE.search(terminal.prompt.line.encode() + data):
+        return False
+    if terminal.record.launch and not terminal.record.launch.text:
+        return False  # it waits for the shell's line editor
+    discipline = terminal.pty.line_discipline()
+    return bool(discipline and discipline.canonical) or bool(terminal.startup and terminal.startup.pending)

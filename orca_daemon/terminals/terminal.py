@@ -1,0 +1,341 @@
+"""One terminal: PTY -> filter -> ring -> readers, and the parts that hang off that path."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from orca_daemon.protocol import terminals as wire
+from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.pty.interface import Exit, Pty
+from orca_daemon.screen import Mark, OutputFilter, Screen
+from orca_daemon.terminals.activity import Activity
+from orca_daemon.terminals.flow import Flow
+from orca_daemon.terminals.input_queue import InputQueue, Item
+from orca_daemon.terminals.keys import Modes
+from orca_daemon.terminals.memory import Memory, Slot
+from orca_daemon.terminals.parser import Parser
+from orca_daemon.terminals.prompt import Prompt, Span, is_typing
+from orca_daemon.terminals.pulse import Pulse, background
+from orca_daemon.terminals.record import Record
+from orca_daemon.terminals.ring import Cursor, Ring
+from orca_daemon.terminals.saver import Saver
+from orca_daemon.terminals.sizing import Size, Sizing
+from orca_daemon.terminals.startup import Startup
+from orca_daemon.terminals.store import Store
+
+_EXIT_STATUS_SECONDS = 2.0
+
+
+class Parts(NamedTuple):
+    """What a terminal is made from, new or restored."""
+
+    record: Record
+    memory: Memory
+    ring: Ring
+    screen: Screen
+    parsed: Cursor  # where in the ring the screen stands
+    last_output: float | None = None
+
+
+class Snapshot(NamedTuple):
+    ansi: str
+    at: Cursor
+    cols: int
+    rows: int
+
+
+class Terminal:
+    def __init__(
+        self,
+        parts: Parts,
+        pty: Pty | None,
+        store: Store,
+        input_limit: int,
+        on_change: Callable[["Terminal"], None],
+    ) -> None:
+        """With no `pty` it is one that ended under an earlier daemon."""
+        self.record, self._memory, self.ring = parts.record, parts.memory, parts.ring
+        self.store = store
+        self.pulse = Pulse()  # for any change that a reader or a wait may care about
+        self.removed: str | None = None  # why, once it has left the pool
+        self.modes = Modes()
+        self.finishing: asyncio.Task[None] | None = None
+        self._pty = pty
+        self._live = pty is not None  # it takes input and gives output
+        self._on_change = on_change
+        self.alternate = False
+        self._shell_job: int | None = None
+        self._filter = OutputFilter(self.ring.filter_state)
+        self._announced = self.ring.end
+        self.prompt = Prompt(self.ring.last_mark.decode(), command_marks=self.record.command_marks)
+        self.saver = Saver(self, parts.memory, store)
+        self.activity = Activity(self.record, pty, self._activity_changed)
+        self.activity.last_output_time = parts.last_output
+        self.sizing = Sizing((self.record.cols, self.record.rows), self._apply_size)
+        self.flow = Flow(self.ring, pty.set_paused if pty else lambda _: None)
+        self.parser = Parser(self.ring, self.flow, parts.screen, parts.parsed, self)
+        self.startup: Startup | None = None
+        self.on_parsed(parts.screen)
+        if pty:
+            self.input = InputQueue(
+                pty,
+                input_limit,
+                at_prompt=self.at_prompt,
+                on_writing=self.on_writing,
+                on_drained=self.pulse.fire,
+            )
+
+    def start(self) -> None:
+        assert self._pty
+        if self.record.launch:
+            self.startup = Startup(self, self.record.launch)
+            self.startup.on_mark(self.prompt.last_mark)
+        if queued := self._memory.load(Slot.INPUT):
+            self._memory.store(Slot.INPUT, b"")
+            self.input.add(Item(queued, 0))
+        self.sizing.resize((self.record.cols, self.record.rows))  # whoever was typing has gone
+        self.parser.wake()
+        self._pty.start(self)
+
+    # What callers see
+
+    @property
+    def running(self) -> bool:
+        """True until the exit may be reported, which is after the last output is parsed."""
+        return self.record.status == "running"
+
+    @property
+    def pty(self) -> Pty:
+        """The PTY, if the program is there to take input."""
+        if self._pty and self._live and not self.removed:
+            return self._pty
+        raise OrcaError(
+            "terminal_exited", f"The program in {self.record.handle} has ended. Read or close the terminal."
+        )
+
+    @property
+    def size(self) -> Size:
+        return self.ring.resize_at(self.ring.resizes - 1)[1:]
+
+    @property
+    def input_pending(self) -> bool:
+        return self._live and (bool(self.input) or bool(self.startup and self.startup.pending))
+
+    def shell_in_foreground(self) -> bool:
+        return self._pty is not None and self._pty.foreground_pid() in (
+            None,
+            self.record.pid,
+            self._shell_job,
+        )
+
+    def at_prompt(self) -> bool:
+        # A shell with no C mark may have taken a command that was typed ahead.
+        return self.prompt.awaits_command and (self.record.command_marks or self.shell_in_foreground())
+
+    def describe(self) -> wire.Terminal:
+        record, activity, last_output = self.record, self.activity, self.activity.last_output_time
+        cols, rows = self.size
+        return wire.Terminal(
+            handle=record.handle,
+            title=record.title,
+            program_title=activity.program_title,
+            status=record.status,
+            activity=activity.state,
+            pid=record.pid,
+            foreground_pid=activity.foreground_pid,
+            shell=record.shell,
+            cwd=record.cwd,
+            project=record.project,
+            cols=cols,
+            rows=rows,
+            exit_code=record.exit_code,
+            signal=record.signal,
+            created_at=record.created_at,
+            last_output_at=datetime.fromtimestamp(last_output, UTC) if last_output else None,
+            exited_at=record.exited_at,
+        )
+
+    async def snapshot(self, scrollback: int | None) -> Snapshot:
+        def take(screen: Screen) -> Snapshot:
+            parsed = self.parser.cursor
+            at = Cursor(max(parsed.offset - screen.pending, self.ring.start), parsed.resize)
+            return Snapshot(screen.snapshot(scrollback), at, screen.cols, screen.rows)
+
+        return await self.parser.inspect(take, whole=True)
+
+    # Changes
+
+    async def rename(self, title: str | None) -> None:
+        self.record.title = title or None
+        self._on_change(self)
+        await self.saver.save_record()
+
+    def resize(self, cols: int, rows: int) -> None:
+        self.pty.resize(cols, rows)
+        self.record.cols, self.record.rows = cols, rows
+        self.sizing.resize((cols, rows))
+        self.saver.record_changed()
+
+    def _apply_size(self, size: Size) -> None:
+        if self._pty and self._live and size != self.size:
+            self.ring.resize(*size)
+            self._pty.resize(*size)
+            self.pulse.fire()
+            self.parser.wake()
+            self.saver.save_soon()
+            self._on_change(self)
+
+    def _activity_changed(self, stored: bool) -> None:
+        if stored:
+            self.saver.record_changed()
+        self._on_change(self)
+
+    def on_writing(self, data: bytes) -> None:
+        if is_typing(data):
+            self.prompt.on_input(data, self.ring.end, self._shows_typing)
+            self.activity.on_input()
+
+    def _shows_typing(self) -> bool:
+        discipline = self._pty and self._pty.line_discipline()
+        if discipline and discipline.canonical:
+            return discipline.echo
+        # A line editor, to judge by the prompt before the cursor.
+        return not self.alternate and self._recent(self.ring.end - 1, self.ring.end) != b"\n"
+
+    # The output path
+
+    def on_output(self, data: bytes) -> None:
+        data, queries, marks, plain = self._filter.feed(data)
+        ring, start = self.ring, self.ring.end
+        if marks:
+            ring.last_mark = marks[-1].kind.encode()
+        ring.append(data, self._filter.state)
+        if not plain:
+            self.parser.note_rich(start, ring.end)
+        if self.startup:
+            self.startup.on_output(data)
+        if queries or marks:
+            events: list[tuple[int, bytes | Mark]] = [*queries, *((mark.start, mark) for mark in marks)]
+            for position, event in sorted(events, key=lambda event: event[0]):
+                if isinstance(event, bytes):
+                    self._on_query(start + position, event)
+                else:
+                    self._on_mark(start, event)
+
+    def on_batch_end(self) -> None:
+        self.pulse.fire()
+        self.parser.wake()
+        if self.ring.end != self._announced:
+            self._announced = self.ring.end
+            self.activity.on_output()
+            self.saver.save_soon()
+
+    def _on_query(self, offset: int, query: bytes) -> None:
+        def answer(screen: Screen) -> None:
+            if (reply := screen.answer(query)) and self._live:
+                self.input.add_urgent(reply)
+
+        self.parser.schedule(offset, answer)
+
+    def _on_mark(self, base: int, mark: Mark) -> None:
+        if mark.kind == "C" and self.prompt.being_edited:
+            self.parser.schedule(base + mark.start, self._note_command_line)
+        elif mark.kind == "B" and self._shell_job is None and self._pty:
+            self._shell_job = self._pty.foreground_pid()  # not `pid` where a wrapper started the shell
+        self.prompt.on_mark(mark.kind, Span(base + mark.start, base + mark.end, mark.status), self._recent)
+        if self.startup:
+            self.startup.on_mark(mark.kind)
+
+    def _note_command_line(self, screen: Screen) -> None:
+        if above := [
+            text for number, text in screen.visible_lines() if number <= screen.cursor_line and text
+        ]:
+            self.prompt.command_lines.append(above[-1])
+
+    def _recent(self, start: int, stop: int) -> bytes:
+        """The last few kilobytes of that stretch of the output."""
+        return self.ring.read(min(stop, max(start, stop - 4096, self.ring.start)), stop)
+
+    def on_parsed(self, screen: Screen) -> None:
+        self.alternate = screen.alternate
+        self.modes = Modes(
+            screen.application_cursor, screen.bracketed_paste, screen.keyboard_flags, screen.modify_other_keys
+        )
+        self.activity.on_parsed(screen)
+
+    def store_checkpoint(self, screen: Screen, at: Cursor) -> bytes:
+        return self.saver.checkpoint(screen, at)
+
+    # The end
+
+    def on_exit(self, status: Exit) -> None:
+        self._go_quiet()
+        start = self.ring.end
+        self.ring.append(self._filter.flush(), b"")
+        self.parser.note_rich(start, self.ring.end)
+        self.finishing = background(self._finish(status))
+
+    def _go_quiet(self) -> None:
+        if self._live:
+            self._live = False
+            self.input.take_all()
+            self.activity.stop()
+            if self.startup:
+                self.startup.stop()
+                self.startup = None
+
+    async def _finish(self, status: Exit) -> None:
+        await self.parser.inspect(Screen.finish)
+        if status.lost:
+            await self.parser.inspect(Screen.reset_input_modes)
+        record = self.record
+        record.status = "lost" if status.lost else "exited"
+        record.exit_code, record.signal, record.launch = status.code, status.signal, None
+        record.exited_at = record.exited_at or datetime.now(UTC)
+        record.final_offset = self.ring.end
+        self.saver.record_changed()
+        self.pulse.fire()
+        self._on_change(self)
+        await asyncio.to_thread(self.store.remove_launch_files, record.handle)
+        # Until the disk has it all, the keeper's copy is the only one that would outlive us.
+        if await self.saver.save() or self._memory.descriptor is None:
+            await self._release()
+
+    async def _release(self) -> None:
+        if self._pty:
+            self._pty.release()
+        await self.parser.catch_up()  # it may be about to store a checkpoint
+        self._memory.close_slots()
+
+    async def discard(self, reason: str, *, end_processes: bool) -> None:
+        """Tell the readers, end the processes if asked, and remove all that is stored."""
+        self.removed = reason
+        self.pulse.fire()
+        await self.saver.stop()
+        if self._pty and end_processes:
+            await self._pty.end()
+            # The exit status follows within moments, unless the process is stuck in the kernel.
+            deadline = time.monotonic() + _EXIT_STATUS_SECONDS
+            while self._live and await self.pulse.wait_before(deadline):
+                pass
+        if self._live:
+            self.on_exit(Exit(None, None))
+        if self.finishing:
+            await self.finishing
+        await self._release()
+        await asyncio.to_thread(self.store.remove, self.record.handle)
+
+    async def hand_over(self) -> None:
+        """Stop reading, and leave things as the next daemon needs them."""
+        if self._pty and self._live:
+            self.flow.stop()
+            await self.parser.catch_up()  # so that every query read has its answer
+        if self._live:
+            self._memory.store(Slot.INPUT, self.input.take_all(guarded=False))
+            self._go_quiet()
+        if self.finishing:
+            await self.finishing
+        await self.saver.save()
+        await self.saver.stop()
