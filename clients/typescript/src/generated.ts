@@ -1,0 +1,584 @@
+// Generated from schemas/protocol.schema.json by `npm run generate`. Do not edit.
+
+export interface Methods {
+  "status.get": { params: Params; result: Status };
+  "rpc.discover": { params: Params; result: Record<string, unknown> };
+  "daemon.stop": { params: StopParams; result: StopResult };
+  "terminal.create": { params: CreateParams; result: CreateResult };
+  "terminal.list": { params: ListParams; result: ListResult };
+  "terminal.show": { params: TerminalParams; result: TerminalResult };
+  "terminal.rename": { params: RenameParams; result: TerminalResult };
+  "terminal.resize": { params: ResizeParams; result: TerminalResult };
+  "terminal.signal": { params: SignalParams; result: TerminalResult };
+  "terminal.send": { params: SendParams; result: SendResult };
+  "terminal.read": { params: ReadParams; result: ReadResult };
+  "terminal.snapshot": { params: SnapshotParams; result: SnapshotResult };
+  "terminal.wait": { params: WaitParams; result: WaitResult };
+  "terminal.run": { params: RunParams; result: RunResult };
+  "terminal.close": { params: TerminalParams; result: TerminalResult };
+  "terminal.subscribe": { params: SubscribeParams; result: SubscribeResult };
+  "terminal.ack": { params: AckParams; result: Result };
+  "terminal.viewport": { params: ViewportParams; result: Result };
+  "terminal.unsubscribe": { params: SubscriptionParams; result: Result };
+  "events.subscribe": { params: Params; result: ListResult };
+  "shell.list": { params: Params; result: ShellList };
+  "settings.get": { params: Params; result: SettingsResult };
+  "settings.set": { params: SettingsSetParams; result: SettingsResult };
+  "project.add": { params: ProjectAddParams; result: ProjectResult };
+  "project.list": { params: Params; result: ProjectList };
+  "project.remove": { params: ProjectRemoveParams; result: ProjectResult };
+  "pairing.create": { params: PairingParams; result: Pairing };
+  "ui.link": { params: Params; result: Link };
+  "device.list": { params: Params; result: DeviceList };
+  "device.revoke": { params: RevokeParams; result: DeviceResult };
+  "environment.list": { params: Params; result: EnvironmentList };
+}
+
+export interface Notifications {
+  "terminal.reset": Reset;
+  "terminal.output": Output;
+  "terminal.resized": Resized;
+  "terminal.exited": Exited;
+  "terminal.ended": Ended;
+  "terminal.inputRejected": InputRejected;
+  "terminal.changed": Changed;
+}
+
+export interface AckParams {
+  subscription: number;
+  /** The offset after the last byte handled. */
+  offset: number;
+}
+
+/** A terminal appeared, changed or went. Changes in quick succession arrive as one. */
+export interface Changed {
+  /** `created`, `updated` or `removed`. */
+  kind: string;
+  terminal: Terminal;
+}
+
+export interface CreateParams {
+  /** Gives the folder and the runtime. */
+  project?: string | null;
+  /** Absolute, or relative to the project or else the home folder. */
+  cwd?: string | null;
+  title?: string | null;
+  /** Width in cells. */
+  cols?: number;
+  /** Height in cells. */
+  rows?: number;
+  /** Added to the environment. */
+  env?: Record<string, string>;
+  /** What the terminal is. Windows hosts only. */
+  shell?: string | null;
+  /** Text in the shell's language, run inside the shell. */
+  command?: string | null;
+  /** A program and its exact arguments, run inside the shell. */
+  argv?: Array<string> | null;
+  /** End the terminal with the program's own status. */
+  exitWithCommand?: boolean;
+  /** Repeating it returns the first terminal. */
+  clientMutationId?: string | null;
+  /** Return the plan and create nothing. */
+  dryRun?: boolean;
+}
+
+export interface CreateResult {
+  /** What the caller should know although the call succeeded. */
+  warnings: Array<string>;
+  /** Absent for a dry run. */
+  terminal?: Terminal;
+  /** Only for a dry run. */
+  plan?: Plan;
+}
+
+/** A paired device. */
+export interface Device {
+  id: string;
+  name: string;
+  /** `view`, `control`, or `owner` for a browser that `orca ui` signed in. */
+  scope: string;
+  createdAt: string;
+  lastUsedAt: string | null;
+}
+
+export interface DeviceList {
+  devices: Array<Device>;
+}
+
+export interface DeviceResult {
+  device: Device;
+}
+
+/** The stream is over for another reason than an exit. */
+export interface Ended {
+  subscription: number;
+  /** `closed`, `evicted` or `error`. */
+  reason: string;
+}
+
+/** Another machine's daemon that this one has paired with. */
+export interface Environment {
+  name: string;
+  url: string;
+  /** SHA-256 of the pinned certificate, in hex. */
+  fingerprint: string | null;
+  scope: string;
+}
+
+export interface EnvironmentList {
+  environments: Array<Environment>;
+}
+
+/** The program has ended or was lost. It follows the last byte and ends the stream. */
+export interface Exited {
+  subscription: number;
+  exitCode: number | null;
+  signal: string | null;
+}
+
+/** Terminals run on the daemon's own system. */
+export interface HostRuntime {
+  kind: "host";
+}
+
+/** A binary input frame was not taken. */
+export interface InputRejected {
+  subscription: number;
+  /** An error code. */
+  code: string;
+}
+
+export interface Link {
+  /** Opens the web UI. The one-time code is in its fragment, as `#code=`. */
+  url: string;
+  expiresAt: string;
+}
+
+export interface ListParams {
+  project?: string | null;
+}
+
+export interface ListResult {
+  /** Oldest first. */
+  terminals: Array<Terminal>;
+}
+
+/** Bytes starting at `offset`, with no gap or overlap. */
+export interface Output {
+  subscription: number;
+  offset: number;
+  data: string;
+}
+
+/** The body of `POST /pair`. */
+export interface PairRequest {
+  code: string;
+  /** How `device.list` shows the device. */
+  name?: string | null;
+}
+
+/** The answer to `POST /pair`. */
+export interface PairResponse {
+  token: string;
+  device: Device;
+}
+
+export interface Pairing {
+  /** Opens the web UI. The one-time code is in its fragment, as `#code=`. */
+  url: string;
+  expiresAt: string;
+  /** Works once. It carries the address and the certificate's fingerprint. */
+  code: string;
+  /** The QR code of `url`, without margin: rows of `1` (dark) and `0`. */
+  qr: Array<string>;
+}
+
+export interface PairingParams {
+  scope?: "control" | "view";
+}
+
+/** No parameters. */
+export type Params = Record<string, never>;
+
+/** What a create would start. */
+export interface Plan {
+  shell: string;
+  /** The process that owns the PTY. */
+  argv: Array<string>;
+  cwd: string;
+  /** Variables set on top of the daemon's environment. */
+  env: Record<string, string>;
+  /** Variables of the daemon's that are withheld. */
+  unsetEnv: Array<string>;
+  /** Typed once the shell is ready. */
+  input: string | null;
+  /** Private files that carry what cannot be typed, by path. */
+  files: Record<string, string>;
+}
+
+/** A named folder and the runtime that its terminals use. */
+export interface Project {
+  name: string;
+  path: string;
+  runtime: ProjectRuntime;
+}
+
+export interface ProjectAddParams {
+  name: string;
+  /** An absolute folder, as the runtime names it. */
+  path: string;
+  runtime?: HostRuntime | WslRuntime | SshRuntime | null;
+}
+
+export interface ProjectList {
+  projects: Array<Project>;
+}
+
+export interface ProjectRemoveParams {
+  name: string;
+}
+
+export interface ProjectResult {
+  project: Project;
+}
+
+/** Where a project's terminals run. */
+export interface ProjectRuntime {
+  /** `host`, `wsl` or `ssh`. */
+  kind: string;
+  distro?: string | null;
+  host?: string | null;
+  user?: string | null;
+  port?: number | null;
+  configFile?: string | null;
+}
+
+export interface ReadParams {
+  /** A handle, an assigned title or a unique prefix. */
+  terminal: string;
+  /** Return the visible rows instead of logical lines. */
+  screen?: boolean;
+  /** Return completed lines from this `nextCursor` on. */
+  cursor?: number | null;
+  /** At most this many: the last, or with `cursor` the first. */
+  limit?: number | null;
+}
+
+export interface ReadResult {
+  lines: Array<string>;
+  /** Pass it as `cursor` to get the lines that follow. */
+  nextCursor: number;
+  /** Some lines were already gone. */
+  truncated: boolean;
+  /** There are more lines than `limit`. */
+  limited: boolean;
+}
+
+export interface RenameParams {
+  /** A handle, an assigned title or a unique prefix. */
+  terminal: string;
+  /** Null or empty removes the title. */
+  title: string | null;
+}
+
+/** Reset your emulator, set its size and write `ansi`. Output continues at `offset`. */
+export interface Reset {
+  subscription: number;
+  offset: number;
+  epoch: number;
+  cols: number;
+  rows: number;
+  ansi: string;
+}
+
+export interface ResizeParams {
+  /** A handle, an assigned title or a unique prefix. */
+  terminal: string;
+  /** Width in cells. */
+  cols: number;
+  /** Height in cells. */
+  rows: number;
+}
+
+/** The size from `offset` on, at its true place in the stream. */
+export interface Resized {
+  subscription: number;
+  offset: number;
+  cols: number;
+  rows: number;
+}
+
+/** An empty object. */
+export type Result = Record<string, never>;
+
+export interface RevokeParams {
+  /** An id, or a name that only one device has. */
+  device: string;
+}
+
+export interface RunParams {
+  /** A handle, an assigned title or a unique prefix. */
+  terminal: string;
+  /** Text in the shell's language; it may have several lines. */
+  command: string;
+  timeoutMs?: number;
+}
+
+export interface RunResult {
+  completed: boolean;
+  /** The command's status, or the shell's if the command ended it. */
+  exitCode: number | null;
+  /** The command's own output, rendered as text. */
+  output: string;
+  /** The start of the output was dropped. */
+  truncated: boolean;
+  durationMs: number;
+  /** Why it gave up: `timeout` or `exited`. */
+  reason?: string;
+}
+
+/** The parts go in this order: `interrupt`, `text`, `paste`, `keys`, `enter`. */
+export interface SendParams {
+  /** A handle, an assigned title or a unique prefix. */
+  terminal: string;
+  /** Sent as it is. */
+  text?: string | null;
+  /** Sent as a paste, bracketed if the program asked for that. */
+  paste?: string | null;
+  /** Named keys, such as `Enter`, `Up`, `F5`, `C-c` and `M-x`. */
+  keys?: Array<string>;
+  /** Press Enter, apart from the text, so that a TUI takes it as a submit. */
+  enter?: boolean;
+  /** Press Ctrl-C at once, and drop input that is still queued. */
+  interrupt?: boolean;
+  /** Type as this subscriber, so its viewport applies. */
+  subscription?: number | null;
+  /** Refuse unless this process is in the foreground. */
+  ifForegroundPid?: number | null;
+}
+
+export interface SendResult {
+  /** Bytes queued, in order. */
+  bytesWritten: number;
+  /** The output offset before the input; pass it to `terminal.wait` as `since`. */
+  offset: number;
+  /** What the caller should know although the call succeeded. */
+  warnings: Array<string>;
+}
+
+export interface SettingsResult {
+  /** Every setting by section, defaults included. */
+  settings: Record<string, Record<string, unknown>>;
+  /** The host's `config.toml`. */
+  path: string;
+  /** What the caller should know although the call succeeded. */
+  warnings: Array<string>;
+}
+
+export interface SettingsSetParams {
+  /** Section and name, such as `terminal.shell`. */
+  key: string;
+  /** Null restores the default. */
+  value: string | number | boolean | Array<string> | null;
+}
+
+/** An installed shell. */
+export interface Shell {
+  /** A value for the `terminal.shell` setting. */
+  name: string;
+  path: string;
+  /** A create with no `shell` gets this one. */
+  default: boolean;
+  /** The `shell` parameter that picks it, if any does. */
+  selectableAs: string | null;
+}
+
+export interface ShellList {
+  shells: Array<Shell>;
+  /** What the caller should know although the call succeeded. */
+  warnings: Array<string>;
+}
+
+export interface SignalParams {
+  /** A handle, an assigned title or a unique prefix. */
+  terminal: string;
+  /** `SIGINT`, `INT` or a number. */
+  signal: string | number;
+}
+
+export interface SnapshotParams {
+  /** A handle, an assigned title or a unique prefix. */
+  terminal: string;
+  /** Lines of scrollback to include. Default: all. */
+  scrollback?: number | null;
+}
+
+export interface SnapshotResult {
+  /** Write it to a fresh emulator of this size. */
+  ansi: string;
+  /** Where the stream carries on. */
+  offset: number;
+  epoch: number;
+  cols: number;
+  rows: number;
+}
+
+/** Terminals run on another machine, through the system's OpenSSH client. */
+export interface SshRuntime {
+  kind: "ssh";
+  host: string;
+  user?: string | null;
+  port?: number | null;
+  configFile?: string | null;
+}
+
+export interface Status {
+  version: string;
+  protocolVersion: number;
+  /** Names this home. It is the same after a restart. */
+  runtimeId: string;
+  /** `linux`, `darwin` or `win32`. */
+  hostPlatform: string;
+  capabilities: Array<string>;
+  /** What the caller should know although the call succeeded. */
+  warnings: Array<string>;
+  /** The caller's: `view`, `control` or `owner`. */
+  scope: string;
+  hostname: string;
+  pid: number;
+  runningTerminals: number;
+  logPath: string;
+  /** Where paired devices reach this host. */
+  remoteUrl: string | null;
+}
+
+export interface StopParams {
+  /** End every terminal instead of leaving it running. */
+  closeTerminals?: boolean;
+}
+
+export interface StopResult {
+  /** How many live on. */
+  runningTerminals: number;
+  /** How many were ended. */
+  closedTerminals: number;
+}
+
+export interface SubscribeParams {
+  /** A handle, an assigned title or a unique prefix. */
+  terminal: string;
+  /** Carry on from here. Without it the stream starts with a reset. */
+  offset?: number | null;
+  /** The epoch that `offset` belongs to. */
+  epoch?: number | null;
+  /** Lines of scrollback in a reset. Default: all. */
+  scrollback?: number | null;
+  /** `binary` sends output as binary frames. */
+  encoding?: "binary" | "json";
+  /** Pause the program rather than fall behind. Needs `control`. */
+  lossless?: boolean;
+  /** The most unacknowledged bytes. */
+  window?: number | null;
+  viewport?: Viewport | null;
+}
+
+export interface SubscribeResult {
+  subscription: number;
+  /** Where the stream starts. */
+  offset: number;
+  epoch: number;
+}
+
+export interface SubscriptionParams {
+  subscription: number;
+}
+
+/** A terminal as it is now. */
+export interface Terminal {
+  /** Names the terminal for its whole life, across restarts. */
+  handle: string;
+  /** Assigned by a caller. */
+  title: string | null;
+  /** Set by the program. */
+  programTitle: string | null;
+  /** `running`, `exited` or `lost`. */
+  status: string;
+  /** `working`, `idle`, or `attention` from a bell until the next input. */
+  activity: string;
+  /** The shell's process id. */
+  pid: number;
+  /** The leader of the foreground job, where known. */
+  foregroundPid: number | null;
+  /** The shell that the terminal is. */
+  shell: string;
+  /** The present working folder. */
+  cwd: string;
+  project: string | null;
+  cols: number;
+  rows: number;
+  /** Null while running, after a signal, and when not known. */
+  exitCode: number | null;
+  /** The signal that ended the program, such as `SIGKILL`. */
+  signal: string | null;
+  createdAt: string;
+  lastOutputAt: string | null;
+  exitedAt: string | null;
+}
+
+export interface TerminalParams {
+  /** A handle, an assigned title or a unique prefix. */
+  terminal: string;
+}
+
+export interface TerminalResult {
+  terminal: Terminal;
+}
+
+/** The size that a subscriber wants while it is the one typing. */
+export interface Viewport {
+  /** Width in cells. */
+  cols: number;
+  /** Height in cells. */
+  rows: number;
+}
+
+export interface ViewportParams {
+  subscription: number;
+  /** Width in cells. */
+  cols: number;
+  /** Height in cells. */
+  rows: number;
+}
+
+export interface WaitParams {
+  /** A handle, an assigned title or a unique prefix. */
+  terminal: string;
+  for: "exit" | "idle" | "prompt" | "text" | "tui-idle";
+  /** For `text`: an RE2 pattern, tried on each rendered line. */
+  pattern?: string | null;
+  /** Only output after this offset counts. */
+  since?: number | null;
+  /** For `idle` and `tui-idle`: how long it must be quiet. */
+  idleMs?: number;
+  timeoutMs?: number;
+}
+
+export interface WaitResult {
+  satisfied: boolean;
+  /** The terminal's, or for `prompt` the command's. */
+  exitCode?: number | null;
+  signal?: string | null;
+  /** For `text`: what the pattern matched. */
+  match?: string;
+  /** For `text`: the whole line. */
+  line?: string;
+  /** Why it gave up: `timeout` or `exited`. */
+  reason?: string;
+}
+
+/** Terminals run in a WSL distro. */
+export interface WslRuntime {
+  kind: "wsl";
+  distro: string;
+}

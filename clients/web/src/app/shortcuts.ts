@@ -1,0 +1,49 @@
+// Every shortcut holds Ctrl+Shift, or ⌘⇧ on a Mac, because programs need the plain Ctrl and Alt keys.
+// N, T and W are missing because browsers keep those for themselves.
+
+const MAC = /Mac|iPhone|iPad/.test(navigator.userAgent);
+
+export const SHORTCUTS = {
+  create: { key: "Enter", label: "New terminal", needsControl: true },
+  next: { key: "ArrowDown", label: "Next terminal" },
+  previous: { key: "ArrowUp", label: "Previous terminal" },
+  attention: { key: "A", label: "Next terminal that needs attention" },
+  list: { key: "L", label: "Go to the list" },
+  search: { key: "F", label: "Search" },
+  copy: { key: "C", label: "Copy" },
+  paste: { key: "V", label: "Paste", needsControl: true },
+  rename: { key: "E", label: "Rename", needsControl: true },
+  close: { key: "X", label: "Close terminal", needsControl: true },
+  settings: { key: "S", label: "Settings" },
+};
+
+export type Shortcut = keyof typeof SHORTCUTS;
+export type Commands = Partial<Record<Shortcut, () => void>>;
+
+const SYMBOLS: Record<string, string> = { ArrowDown: "↓", ArrowUp: "↑" };
+
+export function keysOf(shortcut: Shortcut): string {
+  const { key } = SHORTCUTS[shortcut];
+  if (MAC && (shortcut === "copy" || shortcut === "paste")) return `⌘${key}`;
+  return (MAC ? "⌘⇧" : "Ctrl+Shift+") + (SYMBOLS[key] ?? key);
+}
+
+/** Run the command for each shortcut before the terminal can see the key. */
+export function listenForShortcuts(commands: () => Commands): void {
+  const listener = (event: KeyboardEvent) => {
+    const held = event.shiftKey && !event.altKey && (MAC ? event.metaKey : event.ctrlKey);
+    if (!held || document.querySelector("dialog")) return;
+    // A layout with no Latin letters goes by the key's position.
+    const pressed = (/^[ -~]+$/.test(event.key) ? event.key : event.code.replace("Key", "")).toLowerCase();
+    const name = (Object.keys(SHORTCUTS) as Shortcut[]).find(
+      (n) => SHORTCUTS[n].key.toLowerCase() === pressed,
+    );
+    if (!name) return;
+    event.stopPropagation();
+    // The browser pastes by itself, so the page never needs permission to read the clipboard.
+    if (name === "paste") return;
+    event.preventDefault();
+    commands()[name]?.();
+  };
+  addEventListener("keydown", listener, { capture: true });
+}

@@ -1,0 +1,32 @@
+import { followKeyboard } from "./app/layout.ts";
+import { showSignIn } from "./app/sign-in.ts";
+import { startApp } from "./app/start.ts";
+import { applyTheme } from "./app/theme.ts";
+import { codeInAddress, forgetCredentials, redeem, storedCredentials } from "./state/credentials.ts";
+import { allowOwnStyles } from "./terminal/inline-styles.ts";
+import { messageOf, toast } from "./widgets/toast.ts";
+
+allowOwnStyles();
+applyTheme();
+followKeyboard();
+
+// A link that opens in a tab which already shows the app changes only the fragment.
+addEventListener("hashchange", () => codeInAddress() && location.reload());
+
+let problem = "";
+const code = codeInAddress();
+if (code) {
+  history.replaceState(null, "", location.pathname);
+  problem = await redeem(code).then(() => "", messageOf);
+}
+
+const credentials = storedCredentials();
+if (credentials) {
+  startApp(credentials, () => {
+    forgetCredentials(credentials);
+    showSignIn(problem || "This device's access was revoked.");
+  });
+  if (problem) toast(problem);
+} else {
+  showSignIn(problem);
+}

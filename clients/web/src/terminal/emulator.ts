@@ -1,0 +1,51 @@
+import { Unicode11Addon } from "@xterm/addon-unicode11";
+import { WebLinksAddon } from "@xterm/addon-web-links";
+import { type ITheme, Terminal } from "@xterm/xterm";
+import { colour, isLight } from "../app/theme.ts";
+import { confirmLink, openLink } from "../dialogs/link.ts";
+import { preferences } from "../state/preferences.ts";
+import { ignoreQueries } from "./queries.ts";
+
+const SCROLLBACK_LINES = 10_000;
+const HUES = ["Black", "Red", "Green", "Yellow", "Blue", "Magenta", "Cyan", "White"];
+
+/** No clipboard addon is loaded, so a program can neither read nor set the clipboard with OSC 52. */
+export function createEmulator(cols: number, rows: number): Terminal {
+  const emulator = new Terminal({
+    cols,
+    rows,
+    allowProposedApi: true,
+    scrollback: SCROLLBACK_LINES,
+    fontFamily: getComputedStyle(document.documentElement).getPropertyValue("--monospace"),
+    macOptionClickForcesSelection: true,
+    // An OSC 8 link can show any text, so its true address is shown before it opens.
+    linkHandler: { activate: (_, address) => confirmLink(address) },
+  });
+  emulator.loadAddon(new Unicode11Addon());
+  emulator.unicode.activeVersion = "11";
+  emulator.loadAddon(new WebLinksAddon((_, address) => emulator.hasSelection() || openLink(address)));
+  ignoreQueries(emulator);
+  return emulator;
+}
+
+export function applyPreferences({ options }: Terminal): void {
+  options.theme = theme();
+  // Most programs choose their colours for a dark background.
+  options.minimumContrastRatio = isLight() ? 4.5 : 1;
+  options.screenReaderMode = preferences.screenReader;
+}
+
+function theme(): ITheme {
+  const palette = HUES.flatMap((hue) => [
+    [hue.toLowerCase(), colour(`ansi-${hue.toLowerCase()}`)],
+    [`bright${hue}`, colour(`ansi-bright-${hue.toLowerCase()}`)],
+  ]);
+  return {
+    ...Object.fromEntries(palette),
+    background: colour("background"),
+    foreground: colour("text"),
+    cursor: colour("accent"),
+    cursorAccent: colour("background"),
+    selectionBackground: colour("selection"),
+  };
+}

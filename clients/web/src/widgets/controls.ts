@@ -1,0 +1,51 @@
+import { h } from "./dom.ts";
+import { type IconName, icon } from "./icons.ts";
+
+export function button(label: string, onclick: () => void, className = ""): HTMLButtonElement {
+  return h("button", { type: "button", className, onclick }, label);
+}
+
+export function iconButton(
+  name: IconName,
+  label: string,
+  onclick: () => void,
+  keys?: string,
+): HTMLButtonElement {
+  const title = keys ? `${label} (${keys})` : label;
+  return h("button", { type: "button", className: "plain", ariaLabel: label, title, onclick }, icon(name));
+}
+
+/** For commands, paths and codes, which a phone must not correct or capitalise. */
+export function literal<T extends HTMLElement>(control: T): T {
+  const off = { autocapitalize: "off", autocomplete: "off", autocorrect: "off", spellcheck: "false" };
+  for (const [name, value] of Object.entries(off)) control.setAttribute(name, value);
+  return control;
+}
+
+export function options(labels: Iterable<readonly [value: string, label: string]>): HTMLOptionElement[] {
+  return Array.from(labels, ([value, label]) => new Option(label, value));
+}
+
+let fields = 0;
+
+export function field(label: string, control: HTMLElement, hint?: string): HTMLElement {
+  control.id = `field-${++fields}`;
+  if (hint) control.setAttribute("aria-describedby", `${control.id}-hint`);
+  return h(
+    "div",
+    { className: "field" },
+    h("label", { htmlFor: control.id }, label),
+    control,
+    hint && h("small", { id: `${control.id}-hint` }, hint),
+  );
+}
+
+/** Where a refusal shows its reason. It takes no room while empty. */
+export function problemLine(text = ""): HTMLElement {
+  return h("p", { className: "problem", role: "alert" }, text);
+}
+
+export function logo(): HTMLImageElement {
+  const src = document.querySelector<HTMLLinkElement>("link[rel=icon]")?.href;
+  return h("img", { className: "logo", src, alt: "" });
+}

@@ -1,0 +1,54 @@
+import { button, iconButton, problemLine } from "./controls.ts";
+import { h } from "./dom.ts";
+import { messageOf } from "./toast.ts";
+
+/** Show a modal dialog. The browser traps the focus in it, closes it on Escape and gives the focus back. */
+export function showDialog(title: string, className: string, ...content: Node[]): HTMLDialogElement {
+  const dialog: HTMLDialogElement = h(
+    "dialog",
+    { className, ariaLabel: title, onclose: () => dialog.remove() },
+    h(
+      "header",
+      {},
+      h("h2", {}, title),
+      iconButton("close", "Dismiss", () => dialog.close()),
+    ),
+    ...content,
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+interface Form {
+  title: string;
+  content: Node[];
+  action: string;
+  dangerous?: boolean;
+  /** The dialog closes once this succeeds. If it throws, the dialog stays and shows the reason. */
+  submit(): unknown;
+}
+
+export function showForm({ title, content, action, dangerous, submit }: Form): HTMLFormElement {
+  const problem = problemLine();
+  const confirm = h("button", { className: dangerous ? "danger" : "primary" }, action);
+  const cancel = button("Cancel", () => dialog.close());
+  const form = h("form", {}, ...content, problem, h("footer", {}, cancel, confirm));
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    // Not `disabled`, which would drop the focus out of the dialog.
+    if (confirm.ariaDisabled) return;
+    confirm.ariaDisabled = "true";
+    problem.textContent = "";
+    try {
+      await submit();
+      dialog.close();
+    } catch (error) {
+      problem.textContent = messageOf(error);
+    }
+    confirm.ariaDisabled = null;
+  };
+  confirm.autofocus = !form.querySelector("[autofocus]");
+  const dialog = showDialog(title, "", form);
+  return form;
+}
