@@ -1,6 +1,7 @@
 """Input that no shell could be given."""
 
 import re
+import subprocess
 from collections.abc import Mapping, Sequence
 
 from orca_daemon.launch.host import Host
@@ -70,7 +71,7 @@ def check_sizes(argv: Sequence[str], env: Mapping[str, str], host: Host) -> None
     strings = {f"argv[{index}]": argument for index, argument in enumerate(argv)}
     strings |= {f"env[{name[:80]!r}]": f"{name}={value}" for name, value in env.items()}
     if host.platform == "win32":
-        strings["argv"] = " ".join(argv)
+        strings["argv"] = subprocess.list2cmdline(argv)
         for what, text in strings.items():
             check_size(utf16_length(text), MAX_WINDOWS_STRING, what, "characters")
         return

@@ -104,7 +104,8 @@ def names_wsl(host: Host, setting: str) -> bool:
 def _named(host: Host, value: str) -> Shell | None:
     path = paths.expand_home(host, value)
     if paths.is_absolute(host, path):
-        return _at(host, paths.join(host, path)) if host.is_program(path) else None
+        path = paths.join(host, path)
+        return _at(host, path) if host.is_program(path) else None
     if "/" in value or "\\" in value:
         return None
     if host.platform == "win32" and dialects.program_name(value) in ("bash", "git-bash"):

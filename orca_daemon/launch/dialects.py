@@ -35,6 +35,7 @@ class Dialect:
     source: str | None = ". {}"
     remove: str = "command -p rm -f {}"
     exec: str = "exec "
+    exec_ignores_signals: bool = False  # the program inherits those that the shell ignored for itself
     # Runs `{command}` in the shell's place, unless the shell itself defines `{name}`.
     exec_program: str | None = "case $(command -v {name}) in /*) exec {command} ;; esac"
     exit_script: str | None = "exit.sh"
@@ -55,7 +56,7 @@ class Dialect:
 SH = Dialect("sh", login=("-l",), hook="marks.sh", hook_variable="ENV")
 # With both -s and -c, dash runs the command and then turns interactive. Unlike ENV, no profile can undo that.
 DASH = replace(SH, name="dash", hook_flags=("-s", "-c", "{source}"), hook_variable=None)
-KSH = replace(SH, name="ksh", login=("--login",))
+KSH = replace(SH, name="ksh", login=("--login",), exec_ignores_signals=True)
 BASH = Dialect(
     "bash",
     hook="marks.bash",
@@ -106,12 +107,13 @@ NU = Dialect(
     suffix=".nu",
     source="source {}",
     remove="rm --force --permanent {}",
+    exec_ignores_signals=True,
     exec_program=None,
     exit_script="exit.nu",
     hook="marks.nu",
     hook_file="marks.nu",
     hook_flags=("-e", "{source}"),
-    run=Run(from_file="source {}"),
+    run=Run(from_file="source $__orca_run # {name}"),
 )
 PWSH = Dialect(
     "pwsh",
@@ -126,6 +128,7 @@ PWSH = Dialect(
     source=". ([scriptblock]::Create([IO.File]::ReadAllText({})))",
     remove="[IO.File]::Delete({})",
     exec="Switch-Process ",
+    exec_ignores_signals=True,
     exec_program=None,
     exit_script="exit.ps1",
     hook="marks.ps1",

@@ -36,5 +36,7 @@ def with_marks(shell: Shell, folder: str, env: Mapping[str, str], host: Host) ->
         # Shells expand ENV as if it stood between double quotes.
         borrowed = {name: folder if name == "ZDOTDIR" else re.sub(r"[$`\\]", r"\\\g<0>", seen)}
         restore = f"{name}={quote_posix(env[name])}" if name in env else f"unset {name}"
-    text = script(dialect.hook, restore=restore, borrowed=name or "''")
+    text = script(
+        dialect.hook, restore=restore, borrowed="true" if name else "false", folder=dialect.spell(folder)
+    )
     return Start([shell.path, *dialect.login, *dialect.flags, *flags], borrowed, {file: text})

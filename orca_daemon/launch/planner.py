@@ -76,6 +76,8 @@ def _on_host(
             warnings.append(f"Some shells drop a variable with a name like {odd[0][:80]!r}.")
     elif argv:
         argv = windows.adapt_argv(argv, shell, cwd, env, host, warnings)
+    if dialect is dialects.POWERSHELL:
+        env = windows.without_pwsh_modules(env)
 
     startup = command_line = None
     if dialect is dialects.CMD:
@@ -111,6 +113,9 @@ def _in_wsl(
     request: LaunchRequest, shell: Shell, env: Mapping[str, str], host: Host, warnings: list[str]
 ) -> LaunchPlan:
     params = request.params
+    wsl.check_program(
+        params.argv[0] if params.argv else paths.leading_program(params.command or "").strip("'\"")
+    )
     cwd = wsl.working_folder(params.cwd, request.project.path if request.project else host.home, shell, host)
     argv = [shell.path, "-d", str(shell.distro), "--cd", cwd]
     startup = _typed(request, shell, params.argv and wsl.adapt_argv(params.argv), host)

@@ -65,10 +65,6 @@ def quote_powershell(text: str) -> str:
     return '"' + re.sub("[“”„]", r"\g<0>\g<0>", escaped) + '"'
 
 
-def literal_powershell(text: str) -> str:
-    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", text) + "'"
-
-
 def spell_powershell(text: str) -> str:
     def escape(match: re.Match[str]) -> str:
         # Not `u{...}, which PowerShell 5.1 lacks.
@@ -76,7 +72,7 @@ def spell_powershell(text: str) -> str:
         return "".join(f"$([char]0x{unit})" for unit in units)
 
     if not _UNPRINTABLE.search(text):
-        return literal_powershell(text)
+        return "'" + text.replace("'", "''") + "'"
     return '"' + _UNPRINTABLE.sub(escape, re.sub(r'[`$"]', r"`\g<0>", text)) + '"'
 
 

@@ -28,8 +28,10 @@ def _target_is_gone(host: Host, path: str) -> bool:
 
 
 def find_program(host: Host, shell: Shell, name: str, cwd: str, env: Mapping[str, str]) -> str | None:
-    """The first match in the working folder and then on PATH, past shims that a removed package left."""
-    folders = [cwd] if ntpath.dirname(name) else [cwd, *lookup.search_path(host, env)]
+    """The first match, past shims that a removed package left."""
+    folders = [cwd] if ntpath.dirname(name) else lookup.search_path(host, env)
+    if shell.dialect is dialects.CMD:  # the other shells never run a bare name from the working folder
+        folders.insert(0, cwd)
     suffixes = (*_SUFFIXES, ".ps1") if shell.dialect.suffix == ".ps1" else _SUFFIXES
     stale = None
     for path in lookup.matches(host, name, folders, ("",) if name.lower().endswith(suffixes) else suffixes):

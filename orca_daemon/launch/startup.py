@@ -13,6 +13,11 @@ from orca_daemon.launch.host import Host
 from orca_daemon.launch.scripts import script
 from orca_daemon.protocol.errors import OrcaError
 
+# sh cannot take back a signal that was ignored when it started. GNU env can, where there is one.
+_RESET_SIGNALS = (
+    '[ $# = 0 ] && env --default-signal true 2>/dev/null && exec env --default-signal /bin/sh "$0" again\n'
+)
+
 
 @dataclass(slots=True)
 class Startup:
@@ -25,6 +30,9 @@ class Startup:
     files: dict[str, str] = field(default_factory=dict)
 
     def command(self, text: str) -> str:
+        return self._text(paths.convert_leading_program(text, self.dialect.path))
+
+    def _text(self, text: str) -> str:
         if self.then_exit:
             return self._and_exit(text)
         # `!` would be history expansion, even between double quotes.
@@ -37,7 +45,7 @@ class Startup:
         dialect = self.dialect
         line = dialect.command_line(argv)
         if self.host.platform == "win32" and dialect is not dialects.WSL:
-            return self.command(line)
+            return self._text(line)
         if not self._can_type(argv, line):
             return self._through_sh(argv)
         if not self.then_exit:
@@ -62,13 +70,14 @@ class Startup:
     def _through_sh(self, argv: Sequence[str]) -> str:
         path, seen = self._file("argv.sh")
         words = " ".join(map(quoting.quote_posix, argv))
-        self.files[path] = f"{dialects.SH.remove.format(quoting.spell_posix(seen))}\nexec {words}\n"
+        reset = _RESET_SIGNALS if self.then_exit and self.dialect.exec_ignores_signals else ""
+        self.files[path] = f"{reset}{dialects.SH.remove.format(quoting.spell_posix(seen))}\nexec {words}\n"
         return f"{self.dialect.exec if self.then_exit else ''}/bin/sh {self.dialect.spell(seen)}"
 
-    def _sourced(self, text: str) -> str:
+    def _sourced(self, text: str, name: str = "command") -> str:
         if self.dialect.source is None:
             raise self._unknown_language()
-        path, seen = self._file("command" + self.dialect.suffix)
+        path, seen = self._file(name + self.dialect.suffix)
         spelled = self.dialect.spell(seen)
         self.files[path] = f"{self.dialect.remove.format(spelled)}\n{text}\n"
         return self.dialect.source.format(spelled)
@@ -76,9 +85,9 @@ class Startup:
     def _and_exit(self, text: str, first: str = "") -> str:
         if self.dialect.exit_script is None:
             raise self._unknown_language()
-        if self.dialect is dialects.NU:  # it has no eval
-            text = self._sourced(text)
-            return script(self.dialect.exit_script, command=self.dialect.spell(text)).strip()
+        if self.dialect is dialects.NU:
+            outer = self._sourced(script(self.dialect.exit_script, command=self._sourced(text)), "exit")
+            return f"exec $nu.current-exe --login --commands {self.dialect.spell(outer)}"
         return self._sourced(script(self.dialect.exit_script, first=first, command=self.dialect.quote(text)))
 
     @staticmethod

@@ -105,6 +105,16 @@ def _check_for_git_bash(arguments: list[str], warnings: list[str], *, batch: boo
         warnings.append("Git Bash rewrites an argument that starts with / as a Windows path.")
 
 
+def without_pwsh_modules(env: Mapping[str, str]) -> dict[str, str]:
+    """A daemon started from PowerShell 7 has its module path, under which 5.1 cannot load its own modules."""
+    return {
+        name: ";".join(folder for folder in value.split(";") if "\\powershell\\" not in folder.lower())
+        if name.upper() == "PSMODULEPATH"
+        else value
+        for name, value in env.items()
+    }
+
+
 def cmd_arguments(line: str, cwd: str, *, then_exit: bool) -> str | None:
     """cmd.exe never says that it is ready, so it gets its first line as an argument and nothing is typed."""
     if paths.is_unc(cwd):
@@ -116,6 +126,7 @@ def cmd_arguments(line: str, cwd: str, *, then_exit: bool) -> str | None:
         raise checks.invalid(
             "cmd.exe takes a command of one line. Join the lines with &, or use a batch file."
         )
-    arguments = f'/s {"/c" if then_exit else "/k"} "{line}"'
+    # The registry can turn on the expansion of !NAME!, which no quoting stops.
+    arguments = f'{"/v:off " if "!" in line else ""}/s {"/c" if then_exit else "/k"} "{line}"'
     check_cmd_line(arguments)
     return arguments

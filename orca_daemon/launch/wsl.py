@@ -39,12 +39,15 @@ def shared_variables(given: Mapping[str, str], env: Mapping[str, str]) -> dict[s
     return {"WSLENV": ":".join([*listed, *(name for name in given if name not in known)])}
 
 
-def adapt_argv(argv: Sequence[str]) -> list[str]:
-    """A Windows path starts the Windows program; any other name is for the distro to find."""
-    program, *arguments = argv
+def check_program(program: str) -> None:
     if program.lower().endswith(shims.BATCH_SUFFIXES):
         raise checks.invalid(
             f"WSL cannot start the batch file {program!r}. Install the program in the distro or as an .exe, "
             "or use a Windows shell."
         )
+
+
+def adapt_argv(argv: Sequence[str]) -> list[str]:
+    """A Windows path starts the Windows program; any other name is for the distro to find."""
+    program, *arguments = argv
     return [paths.for_wsl(program) if paths.is_windows_path(program) else program, *arguments]

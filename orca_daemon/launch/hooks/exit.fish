@@ -3,6 +3,9 @@
 
 # With job control, Ctrl-Z would look like the command's end.
 status job-control none
+# Outlive a Ctrl-C that the program chose to survive.
+function __orca_interrupted --on-signal INT
+end
 # Ctrl-C and `exit` abandon this script, which the event makes up for.
 function __orca_exit --on-event fish_postexec
     exec /bin/sh -c "exit $status"

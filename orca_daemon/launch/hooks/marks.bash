@@ -21,7 +21,7 @@ __orca_cwd() {
         url+=$code
         rest=${rest:1}
     done
-    builtin printf '\e]7;file://%s%s\a' "${HOSTNAME-}" "$url" >&"$1"
+    builtin printf '\e]7;file://%s%s\a' "${HOSTNAME-}" "$url" >&2
 }
 
 # Last of the prompt commands, so that it sees the PS1 that the others built.
@@ -29,7 +29,7 @@ __orca_prompt() {
     local status=${__orca_status:-$?} input='\[\e]133;B\a\]' output='\e]133;C\a'
     [[ ${__orca_ended-} ]] || builtin printf '\e]133;D;%s%s\a' "$status" "${__orca_tag-}" >&2
     unset __orca_ended __orca_status __orca_tag __orca_text
-    __orca_cwd 2
+    __orca_cwd
     builtin printf '\e]133;A\a' >&2
     PS1=${PS1-} PS0=${PS0-}
     PS1=${PS1//"$input"}$input
@@ -64,6 +64,7 @@ __orca_run() {
     local status=$?
     __orca_tag=";aid=$1"
     [[ $# == 1 ]] || IFS= builtin read -r -d '' __orca_text <"$2" || :
+    export -n __orca_tag __orca_text # under `set -a`
     builtin printf '\e]133;C%s\a' "$__orca_tag" >&2
     [[ $- == *e* ]] || return "$status"
 }

@@ -1,0 +1,95 @@
+import pytest
+
+from orca_daemon.launch import describe_plan
+from tests.support.hosts import posix, project, windows
+
+REPAINT = "CLAUDE_CODE_ALT_SCREEN_FULL_REPAINT"
+
+
+@pytest.mark.parametrize(
+    ("inherited", "asked", "name", "expected"),
+    [
+        ({"CLAUDECODE": "1"}, {}, "CLAUDECODE", None),
+        ({"CLAUDE_CODE_SESSION_ID": "s"}, {}, "CLAUDE_CODE_SESSION_ID", None),
+        ({}, {"CLAUDE_CODE_ENTRYPOINT": "cli"}, "CLAUDE_CODE_ENTRYPOINT", None),
+        ({"claudecode": "1"}, {}, "claudecode", "1"),
+        ({"CLAUDECODE": "1", "ANTHROPIC_API_KEY": "k"}, {}, "ANTHROPIC_API_KEY", "k"),
+        ({REPAINT: "0"}, {}, REPAINT, "0"),
+        ({}, {}, REPAINT, None),
+        ({"CLAUDE_CODE_SCROLL_SPEED": "2"}, {}, "CLAUDE_CODE_SCROLL_SPEED", "2"),
+        ({}, {}, "CLAUDE_CODE_SCROLL_SPEED", None),
+        ({}, {}, "TERM", "xterm-256color"),
+        ({"TERM": ""}, {}, "TERM", "xterm-256color"),
+        ({"TERM": "vt100"}, {"TERM": ""}, "TERM", "xterm-256color"),
+        ({"TERM": "vt100"}, {}, "TERM", "vt100"),
+        ({"TERM": "vt100"}, {"TERM": "dumb"}, "TERM", "dumb"),
+        ({"NO_COLOR": "1"}, {}, "NO_COLOR", "1"),
+        ({"NO_COLOR": "1", "CLAUDECODE": "1"}, {}, "NO_COLOR", None),
+        ({"NO_COLOR": "1"}, {"CLAUDECODE": "1"}, "NO_COLOR", None),
+        ({"NO_COLOR": "1", "CLAUDECODE": "1"}, {"NO_COLOR": "2"}, "NO_COLOR", "2"),
+        ({"ORCA_TOKEN": "t"}, {}, "ORCA_TOKEN", None),
+        ({"ORCA_URL": "u"}, {}, "ORCA_URL", None),
+        ({"ORCA_ENVIRONMENT": "e"}, {}, "ORCA_ENVIRONMENT", None),
+        ({"ORCA_HOME": "/h"}, {}, "ORCA_HOME", "/h"),
+        ({"ORCA_TERMINAL": "outer"}, {"ORCA_TERMINAL": "forged"}, "ORCA_TERMINAL", "t1"),
+        ({"COLUMNS": "80"}, {}, "COLUMNS", None),
+        ({}, {}, "SHELL", "/usr/bin/bash"),
+    ],
+)
+def test_posix(inherited, asked, name, expected):
+    assert posix(**inherited).plan(env=asked).env.get(name) == expected
+
+
+@pytest.mark.parametrize(
+    ("inherited", "asked", "name", "expected"),
+    [
+        ({}, {}, REPAINT, ["1"]),
+        ({REPAINT.lower(): "0"}, {}, REPAINT, ["0"]),
+        ({}, {REPAINT: "0"}, REPAINT, ["0"]),
+        ({}, {}, "CLAUDE_CODE_SCROLL_SPEED", []),
+        ({"ClaudeCode": "1"}, {}, "CLAUDECODE", []),
+        ({"ClaudeCode": "1", "no_color": "1"}, {}, "NO_COLOR", []),
+        ({"orca_token": "t"}, {}, "ORCA_TOKEN", []),
+        ({}, {"PATH": r"C:\only"}, "PATH", [r"C:\only"]),
+        ({"Term": ""}, {}, "TERM", ["xterm-256color"]),
+        ({"Term": "vt100"}, {}, "TERM", ["vt100"]),
+    ],
+)
+def test_windows_ignores_the_case_of_names(inherited, asked, name, expected):
+    env = windows(**inherited).plan(env=asked).env
+    assert [value for key, value in env.items() if key.upper() == name] == expected
+
+
+@pytest.mark.parametrize("name", ["CLAUDE_CODE_USE_BEDROCK", "A-B"])
+def test_a_variable_that_may_not_arrive_is_a_warning(name):
+    assert name in posix().plan(env={name: "1"}).warnings[0]
+
+
+def test_windows_powershell_does_not_get_the_modules_of_pwsh():
+    own = r"C:\Program Files\WindowsPowerShell\Modules"
+    host = windows(PSModulePath=rf"C:\Program Files\PowerShell\7\Modules;{own}")
+    assert host.plan("powershell").env["PSModulePath"] == own
+    assert host.plan("pwsh").env["PSModulePath"] == host.environ["PSModulePath"]
+
+
+def test_wsl_is_told_which_variables_to_take():
+    env = windows(WSLENV="OLD/p").plan("wsl", env={"A": "1", "OLD": "x"}).env
+    assert env["WSLENV"] == "OLD/p:A:ORCA_TERMINAL"
+    assert "A/p" in windows().refusal("wsl", env={"A/p": "1"}).message
+
+
+def test_the_ssh_client_does_not_get_the_callers_variables():
+    plan = posix(SSH_AUTH_SOCK="/s", ORCA_TOKEN="t").plan(
+        None, project("/", "ssh", host="box"), env={"A": "1"}
+    )
+    assert plan.env.keys() == {"PATH", "SSH_AUTH_SOCK", "TERM", "ORCA_TERMINAL"}
+
+
+def test_a_dry_run_shows_the_changes_and_no_inherited_value():
+    host = posix(SECRET="hunter2", ORCA_TOKEN="hunter2", CLAUDECODE="1")
+    described = describe_plan(host.plan(env={"A": "1"}, argv=["agent", "a\nb"]), host)
+    assert described.env["A"] == "1"
+    assert described.unset_env == ["CLAUDECODE", "ORCA_TOKEN"]
+    assert described.input == " clear; /bin/sh '/home/me/state/argv.sh'"
+    assert "exec 'agent' 'a\nb'" in described.files["/home/me/state/argv.sh"]
+    assert "hunter2" not in repr(described)
