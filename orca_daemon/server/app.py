@@ -4,7 +4,7 @@ import asyncio
 import logging
 
 import msgspec
-from aiohttp import web
+from aiohttp import WSCloseCode, web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
@@ -139,15 +139,15 @@ async def _websocket(request: web.Request) -> web.StreamResponse:
     channel = Channel(request)
     if not channel.can_prepare(request):
         raise OrcaError("invalid_argument", "Open a WebSocket here, or POST a JSON-RPC call.")
-    with Peer.of(request).busy():
-        async with runtime.callers.admit(credential) as caller:
+    with Peer.of(request).busy(), runtime.callers.admit(credential) as caller:
+        async with caller.until_cut():
             if name := request.match_info.get("environment"):
                 await relay.connect(await relay.find(runtime.home, credential, name), caller, channel)
             else:
                 await Connection(runtime, caller, channel).serve()
-    if not channel.prepared:
-        raise _cut_off(caller)
-    await channel.close(code=caller.close_code or 1000)
+        if not channel.prepared:
+            raise _cut_off(caller)
+        await channel.close(code=caller.close_code or WSCloseCode.OK)
     return channel
 
 
@@ -155,8 +155,8 @@ async def _post(request: web.Request) -> web.StreamResponse:
     runtime = request.app[RUNTIME]
     credential = gate.authenticate(runtime, request)
     call = Call(runtime, *credential, None, [])
-    with Peer.of(request).busy():
-        async with runtime.callers.admit(credential) as caller:
+    with Peer.of(request).busy(), runtime.callers.admit(credential) as caller:
+        async with caller.until_cut():
             name = request.match_info.get("environment")
             environment = await relay.find(runtime.home, credential, name) if name else None
             try:
@@ -164,7 +164,7 @@ async def _post(request: web.Request) -> web.StreamResponse:
             except UnicodeDecodeError:
                 return _json(envelope.unparsable("the body is not UTF-8"))
             reply = await (relay.post(environment, message) if environment else answer(call, message))
-            # What this sets off, such as a stop, takes longer than the write that follows at once.
+            # aiohttp writes the response before this task next suspends, so before these take effect.
             call.replied()
             return _json(reply)
     raise _cut_off(caller)

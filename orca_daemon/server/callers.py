@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from typing import NamedTuple
 
 from orca_daemon.protocol.errors import OrcaError
@@ -18,13 +18,25 @@ class Credential(NamedTuple):
 class Caller:
     """One WebSocket, or one POST under way."""
 
-    def __init__(self, credential: Credential, deadline: asyncio.Timeout) -> None:
+    def __init__(self, credential: Credential) -> None:
         self.credential = credential
         self.close_code: int | None = None
-        self._deadline = deadline
+        self._deadline: asyncio.Timeout | None = None
+
+    @contextlib.asynccontextmanager
+    async def until_cut(self) -> AsyncIterator[None]:
+        """Run the block until it ends, or until `cut` cancels it and sets `close_code`."""
+        try:
+            async with asyncio.timeout(None) as self._deadline:
+                yield
+        except TimeoutError:
+            if self.close_code is None:
+                raise
+        finally:
+            self._deadline = None
 
     def cut(self, close_code: int) -> None:
-        if self.close_code is None:
+        if self._deadline and self.close_code is None:
             self.close_code = close_code
             self._deadline.reschedule(0)
 
@@ -33,10 +45,10 @@ class Callers:
     def __init__(self) -> None:
         self._callers: dict[str, set[Caller]] = {}
         self._stopping = False
+        self._all_left = asyncio.Event()
 
-    @contextlib.asynccontextmanager
-    async def admit(self, credential: Credential) -> AsyncIterator[Caller]:
-        """Run the block until it ends or the caller is cut, which cancels it and sets `close_code`."""
+    @contextlib.contextmanager
+    def admit(self, credential: Credential) -> Iterator[Caller]:
         if self._stopping:
             raise OrcaError("runtime_unavailable", "The daemon is stopping. Try again once it is back.")
         callers = self._callers.setdefault(credential.id, set())
@@ -45,24 +57,24 @@ class Callers:
                 "limit_exceeded",
                 f"The limit is {limits.MAX_CONNECTIONS} connections with one token. Close some.",
             )
-        caller = Caller(credential, deadline := asyncio.timeout(None))
-        callers.add(caller)
+        callers.add(caller := Caller(credential))
         try:
-            async with deadline:
-                yield caller
-        except TimeoutError:
-            if caller.close_code is None:
-                raise
+            yield caller
         finally:
             callers.remove(caller)
             if not callers:
                 del self._callers[credential.id]
+            if self._stopping and not self._callers:
+                self._all_left.set()
 
     def cut(self, credential_id: str, close_code: int) -> None:
         for caller in self._callers.get(credential_id, ()):
             caller.cut(close_code)
 
-    def stop(self) -> None:
+    async def stop(self) -> None:
+        """Return once everyone has been told, which takes at most `CLOSE_SECONDS`."""
         self._stopping = True
         for credential_id in self._callers:
             self.cut(credential_id, CLOSE_RESTARTING)
+        if self._callers:
+            await self._all_left.wait()

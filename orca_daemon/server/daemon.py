@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import functools
 import logging
 import os
 import signal
@@ -22,8 +21,7 @@ from orca_daemon.protocol.versions import VERSION
 from orca_daemon.server import limits
 from orca_daemon.server.addresses import Addresses, listener_url, pairing_url, parse_listen
 from orca_daemon.server.app import make_app
-from orca_daemon.server.listeners import BACKLOG, bind_tcp, bind_unix, write_runtime_file
-from orca_daemon.server.peer import Listener, Peer
+from orca_daemon.server.listeners import accept, bind_tcp, bind_unix, write_runtime_file
 from orca_daemon.server.runtime import Runtime
 from orca_daemon.state.config import read_settings
 from orca_daemon.state.log import log_loop_error, start_log
@@ -108,17 +106,6 @@ def _stop_on_signals(stop: Callable[[], None]) -> None:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, numbers)
 
 
-async def _accept(server: web.Server, listener: socket.socket, tls: ssl.SSLContext | None) -> asyncio.Server:
-    loop = asyncio.get_running_loop()
-    peers = functools.partial(Peer, server, Listener(remote=tls is not None))
-    if listener.family not in (socket.AF_INET, socket.AF_INET6):
-        return await loop.create_unix_server(peers, sock=listener, backlog=BACKLOG)
-    timeout = limits.HEADER_SECONDS if tls else None
-    return await loop.create_server(
-        peers, sock=listener, backlog=BACKLOG, ssl=tls, ssl_handshake_timeout=timeout
-    )
-
-
 async def _run(runtime: Runtime, sockets: Sockets, on_ready: OnReady) -> None:
     _stop_on_signals(runtime.stopping.set)
     local, remote = runtime.addresses.local, runtime.addresses.remote
@@ -134,9 +121,9 @@ async def _run(runtime: Runtime, sockets: Sockets, on_ready: OnReady) -> None:
         await runner.setup()
         assert runner.server
         stack.push_async_callback(runner.cleanup)
-        stack.callback(runtime.callers.stop)
+        stack.push_async_callback(runtime.callers.stop)
         for listener, tls in sockets.items():
-            stack.callback((await _accept(runner.server, listener, tls)).close)
+            stack.callback(asyncio.create_task(accept(runner.server, listener, tls)).cancel)
 
         log.info("orca-daemon %s is serving %s as process %d", VERSION, local, os.getpid())
         for warning in runtime.warnings:

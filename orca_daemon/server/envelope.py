@@ -85,7 +85,10 @@ def parse(text: str) -> Message:
     except OrcaError as error:
         return Message(False, [], [error_reply(_salvage_id(data), error)])
     except msgspec.DecodeError as error:
-        return Message(False, [], [unparsable(error, _salvage_id(data))])
+        if (id := _salvage_id(data)) == NULL:
+            return Message(False, [], [unparsable(error)])
+        cut = OrcaError("invalid_argument", "A string holds half a surrogate pair. Send whole characters.")
+        return Message(False, [], [error_reply(id, cut)])
     if not members:
         return Message(False, [], [invalid_request("a batch needs at least one call")])
     message = Message(batch, [], [])
@@ -97,8 +100,8 @@ def parse(text: str) -> Message:
     return message
 
 
-def unparsable(cause: object, id: Raw = NULL) -> bytes:
-    return error_reply(id, OrcaError("invalid_argument", f"Parse error: {cause}."), ERROR_PARSE_ERROR)
+def unparsable(cause: object) -> bytes:
+    return error_reply(NULL, OrcaError("invalid_argument", f"Parse error: {cause}."), ERROR_PARSE_ERROR)
 
 
 def invalid_request(cause: object, id: Raw = NULL) -> bytes:
@@ -147,5 +150,5 @@ def _salvage_id(data: bytes) -> Raw:
             if b"\\ud" not in data or len(data) > MAX_MESSAGE_BYTES:
                 raise
             return Raw(encode(msgspec.convert(json.loads(data), _Addressed).id))
-    except (ValueError, RecursionError):
+    except (msgspec.DecodeError, ValueError, RecursionError):
         return NULL

@@ -1,24 +1,34 @@
-"""Binding the sockets, and telling local clients where they are."""
+"""Binding the sockets, accepting connections, and telling local clients where they are."""
 
+import asyncio
 import contextlib
 import errno
+import functools
 import json
 import os
 import socket
+import ssl
 import sys
+
+from aiohttp import web
 
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.files import write_private
 from orca_daemon.protocol.local.home import Home
+from orca_daemon.server import limits
+from orca_daemon.server.peer import Listener, Peer
 
-BACKLOG = 1024
-_IN_USE = (errno.EADDRINUSE, 10048)  # the second is Winsock's
+_BACKLOG = 1024
+_ACCEPT_PAUSE_SECONDS = 0.05
+_IN_USE = (errno.EADDRINUSE, 10048, 10013)  # and Winsock's, for a port that is taken or that Hyper-V reserves
 
 
 def bind_tcp(host: str, port: int, flag: str) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family, backlog=BACKLOG, dualstack_ipv6=host == "::")
+        return socket.create_server(
+            (host, port), family=family, backlog=_BACKLOG, dualstack_ipv6=host == "::"
+        )
     except (OSError, OverflowError, ValueError) as error:
         if isinstance(error, OSError) and error.errno in _IN_USE:
             raise OrcaError(
@@ -44,13 +54,44 @@ def bind_unix(home: Home, cleanup: contextlib.ExitStack) -> socket.socket | None
     except OSError as error:
         raise OrcaError("storage_failed", f"Cannot listen on {path}: {error.strerror}.") from error
     cleanup.callback(_remove, path)
-    listener.listen(BACKLOG)
+    listener.listen(_BACKLOG)
     return listener
 
 
 def _remove(path: str) -> None:
     with contextlib.suppress(FileNotFoundError):
         os.unlink(path)
+
+
+async def accept(server: web.Server, listener: socket.socket, tls: ssl.SSLContext | None) -> None:
+    """Serve `listener` until cancelled, then close it.
+
+    `loop.create_server` would put no bound on TLS handshakes, and on Windows it stops listening for good when
+    one client resets too early.
+    """
+    loop = asyncio.get_running_loop()
+    peers = functools.partial(Peer, server, Listener(remote=tls is not None))
+    timeout = limits.HEADER_SECONDS if tls else None
+    handshakes: dict[asyncio.Task[None], None] = {}  # oldest first
+
+    async def greet(connection: socket.socket) -> None:
+        with contextlib.suppress(OSError):
+            await loop.connect_accepted_socket(peers, connection, ssl=tls, ssl_handshake_timeout=timeout)
+
+    listener.setblocking(False)
+    with listener:
+        while True:
+            try:
+                connection, _ = await loop.sock_accept(listener)
+            except OSError:
+                await asyncio.sleep(_ACCEPT_PAUSE_SECONDS)  # out of descriptors, or that early reset
+                continue
+            if len(handshakes) >= limits.MAX_IDLE_CONNECTIONS:
+                next(iter(handshakes)).cancel()
+            task = loop.create_task(greet(connection))
+            handshakes[task] = None
+            task.add_done_callback(handshakes.pop)
+            await asyncio.sleep(0)  # asyncio's `sock_accept` never yields while connections keep coming
 
 
 def write_runtime_file(home: Home, url: str, token: str, warnings: list[str]) -> None:

@@ -144,7 +144,8 @@ class _Link:
 
     async def pass_down(self, caller: Caller, dropped: OrcaError) -> None:
         close_code: int = WSCloseCode.BAD_GATEWAY
-        with contextlib.suppress(OSError, ValueError, TypeError, RecursionError):  # silence, or not JSON-RPC
+        # Silence, or something other than JSON-RPC, ends the link as a drop does.
+        with contextlib.suppress(OSError, msgspec.DecodeError, TypeError, RecursionError):
             async for kind, data, _ in self.socket:
                 if kind is WSMsgType.BINARY:
                     await self._channel.send_binary(data)

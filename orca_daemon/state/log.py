@@ -43,5 +43,7 @@ def start_log(path: str) -> None:
 
 def log_loop_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
     """Stand in for asyncio's handler, which prints the arguments and results of callbacks and tasks."""
+    if isinstance(context.get("exception"), ConnectionError):
+        return  # Windows' loop reports every peer that resets
     message = context["message"].partition("(")[0]
     logging.getLogger(__name__).error("%s", message, exc_info=context.get("exception"))

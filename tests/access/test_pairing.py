@@ -11,7 +11,17 @@ from orca_daemon.access import codes
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.pairing_code import PairingCode
 from tests.support.rpc import Rpc
-from tests.support.transports import LISTEN, connect_device, fetch, pair, patched, post, request, status_with
+from tests.support.transports import (
+    LISTEN,
+    close_code,
+    connect_device,
+    fetch,
+    pair,
+    patched,
+    post,
+    request,
+    status_with,
+)
 
 
 def trade(daemon, code):
@@ -106,7 +116,7 @@ async def test_revoking_cuts_open_connections_at_once_and_for_good(daemon, rpc):
     assert "Several" in (await rpc.refused("device.revoke", device="phone")).message
 
     await rpc.call("device.revoke", device=paired["device"]["id"])
-    assert await phone.notification() == ("closed", {"code": 4001})
+    assert await close_code(phone) == 4001
     assert (await posted).refusal == (401, "unauthorized")
     assert await bystander.call("status.get")
     await phone.close()
@@ -130,7 +140,7 @@ async def test_a_browser_can_sign_itself_out(daemon):
     signed_in = sign_in(daemon)
     browser = await Rpc.connect(daemon.url, signed_in["token"])
     await browser.call("device.revoke", device=signed_in["device"]["id"])
-    assert await browser.notification() == ("closed", {"code": 4001})
+    assert await close_code(browser) == 4001
     await browser.close()
     assert status_with(daemon.url, signed_in["token"]).status == 401
 

@@ -77,7 +77,7 @@ async def test_a_post_is_cancelled_when_its_caller_leaves(new_daemon):
 
 
 async def test_a_stalled_subscriber_disturbs_nobody_and_can_still_interrupt(daemon, rpc, websocket):
-    flood = await rpc.create(command="yes", exitWithCommand=True)
+    flood = await rpc.create(command=f"yes {'x' * 99}", exitWithCommand=True)
     stalled = await websocket(daemon)
     await subscribe(stalled, flood)
     await stalled.send_json(request("terminal.subscribe", "second", terminal=flood))
@@ -93,7 +93,7 @@ async def test_a_stalled_subscriber_disturbs_nobody_and_can_still_interrupt(daem
 
 
 async def test_ending_one_blocked_stream_leaves_the_others_running(daemon, rpc, websocket):
-    flood = await rpc.create(command="head -c 40000000 /dev/zero | tr '\\0' '\\n'", exitWithCommand=True)
+    flood = await rpc.create(command=f"yes {'x' * 99} | head -n 300000", exitWithCommand=True)
     socket = await websocket(daemon)
     first = await subscribe(socket, flood)
     await socket.send_json(request("terminal.subscribe", terminal=flood, encoding="binary"))

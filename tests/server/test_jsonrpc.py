@@ -124,7 +124,7 @@ async def test_malformed_requests_and_parameters_name_their_fault(exchange):
         (request("status.get", call=1), -32602, "call"),
         (request("terminal.show"), -32602, "terminal"),
         (request("terminal.create", cols=1001), -32602, "cols"),
-        (request("terminal.create", title="cut \ud83d"), -32700, "surrogate"),
+        (request("terminal.create", title="cut \ud83d"), -32602, "surrogate"),
     ]
     for message, number, named in cases:
         reply = json.loads(await exchange(message))

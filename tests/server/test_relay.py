@@ -14,7 +14,7 @@ from orca_daemon.protocol.local.environments import SavedEnvironment, load_envir
 from orca_daemon.protocol.local.home import Home
 from tests.support.links import Link
 from tests.support.rpc import Rpc
-from tests.support.transports import LISTEN, fetch, pair, post, request
+from tests.support.transports import LISTEN, close_code, fetch, pair, post, request
 
 RELAY = "/environments/far/rpc"
 
@@ -117,8 +117,7 @@ async def test_a_cut_link_reports_unknown_outcomes_and_the_stream_resumes(far, l
     await rpc.call("status.get")
     link.cut()
     assert (await waiting)["error"]["data"]["code"] == "outcome_unknown"
-    await rpc._reader
-    assert rpc.socket.close_code == 1014
+    assert await close_code(rpc) == 1014
 
     rpc = await relayed()
     await rpc.type((await rpc.call("terminal.subscribe", terminal=terminal))["subscription"], b"\r")
@@ -127,16 +126,17 @@ async def test_a_cut_link_reports_unknown_outcomes_and_the_stream_resumes(far, l
 
 
 async def test_back_pressure_reaches_the_far_program(daemon, far, websocket):
-    size = 120_000_000
-    script = f"read; head -c {size} /dev/zero | tr '\\0' '\\n'"
-    terminal = far.call("terminal.create", command=f"stty -opost; {script}", exitWithCommand=True)
+    size = 101_000_000
+    script = f"read; yes {'x' * 99} | head -n {size // 101}"
+    terminal = far.call("terminal.create", command=script, exitWithCommand=True)
     terminal = terminal["terminal"]["handle"]
     socket = await websocket(daemon, RELAY)
     await socket.send_json(request("terminal.subscribe", terminal=terminal, lossless=True, encoding="binary"))
     await socket.receive_json()
     before = psutil.Process(daemon.process.pid).memory_info().rss
     offset = far.call("terminal.send", terminal=terminal, text="\r")["offset"]
-    await asyncio.to_thread(far.call, "terminal.wait", terminal=terminal, for_="idle", since=offset + 10**6)
+    far.call("terminal.wait", terminal=terminal, for_="text", pattern="^xxx", since=offset)
+    far.call("terminal.wait", terminal=terminal, for_="idle")
     assert far.call("terminal.show", terminal=terminal)["terminal"]["status"] == "running"
     assert psutil.Process(daemon.process.pid).memory_info().rss - before < 30e6
     count = 0
@@ -163,11 +163,11 @@ async def test_a_post_tells_unavailable_from_unknown(daemon, far, link, relayed)
 async def test_the_far_hosts_close_codes_and_revocation_pass_through(daemon, far, link, relayed):
     rpc = await relayed()
     await asyncio.to_thread(far.restart)
-    assert await rpc.notification() == ("closed", {"code": 1012})
+    assert await close_code(rpc) == 1012
     link.target = far.ready["remoteUrl"]
     rpc = await relayed()
     far.call("device.revoke", device=far.call("device.list")["devices"][0]["id"])
-    assert await rpc.notification() == ("closed", {"code": 4001})
+    assert await close_code(rpc) == 4001
     assert (await relay_post(daemon, request("status.get"))).refusal == (200, "unauthorized")
 
 

@@ -1,5 +1,6 @@
 """Plain HTTP, pairing, and daemons with a shortened clock or a lower limit."""
 
+import asyncio
 import http.client
 import json
 import socket
@@ -78,6 +79,12 @@ def pair(daemon, scope="control", name="phone"):
 
 async def connect_device(daemon, token):
     return await Rpc.connect(daemon.ready["remoteUrl"], token, ssl=False)
+
+
+async def close_code(rpc):
+    """Wait for the other end to close the WebSocket."""
+    await asyncio.wait_for(rpc._reader, DEADLINE)
+    return rpc.socket.close_code
 
 
 def patched(module, **values):
