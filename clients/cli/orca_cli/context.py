@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
 
+_STATUS_SECONDS = 15.0
 _SLOW_METHODS = ("terminal.wait", "terminal.run")
 _DEFAULT_TIMEOUT_MS = 300_000  # the protocol's, whose module is too slow to import
 
@@ -49,7 +50,7 @@ class Context:
         """Make one call, by default with the verb's flags as its parameters."""
         params = self.params if params is None else params
         body = encode_request(method, params, 1)
-        timeout = _http.ANSWER_SECONDS
+        timeout = _STATUS_SECONDS if method == "status.get" else _http.ANSWER_SECONDS
         if method in _SLOW_METHODS:
             timeout += min(max(params.get("timeoutMs", _DEFAULT_TIMEOUT_MS), 0), 2**31) / 1000
         may_start, self._may_start = self._may_start and not self.named_host, False

@@ -1,7 +1,6 @@
 """Starting the home's daemon in the background, once however many callers race."""
 
 import contextlib
-import functools
 import json
 import os
 import queue
@@ -9,7 +8,6 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
 
 import filelock
 
@@ -133,20 +131,24 @@ def _spawn(home: Home, port: int) -> None:
 
 def _detach(command: list[str], environ: dict[str, str], stderr: int) -> subprocess.Popen[bytes]:
     """Start a process that holds none of the caller's terminal, pipes or folder."""
-    start: Callable[..., subprocess.Popen[bytes]] = functools.partial(
-        subprocess.Popen[bytes],
-        command,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=stderr,
-        cwd=os.path.splitdrive(sys.executable)[0] + os.sep,
-        env=environ,
-    )
+
+    def start(flags: int) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            cwd=os.path.splitdrive(sys.executable)[0] + os.sep,
+            env=environ,
+            start_new_session=True,
+            creationflags=flags,
+        )
+
     if sys.platform != "win32":
-        return start(start_new_session=True)
+        return start(0)
     # A hidden console rather than none, or pywinpty would open a visible one.
     flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
     try:  # sshd and CI runners end every process of their job
-        return start(creationflags=flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)
+        return start(flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)
     except PermissionError:
-        return start(creationflags=flags)
+        return start(flags)

@@ -9,6 +9,7 @@ import contextlib
 import io
 import json
 import socket
+import sys
 
 from orca_client._rpc import error_from, http_error, outcome_unknown
 from orca_client._target import CONNECT_SECONDS, Target
@@ -33,6 +34,8 @@ def connect(target: Target) -> socket.socket:
 
 
 def connect_unix(path: str) -> socket.socket:
+    if sys.platform == "win32":
+        raise OSError("Windows has no Unix sockets")
     # It stays blocking: with a timeout, a full backlog fails at once and would look like no daemon.
     connection = socket.socket(socket.AF_UNIX)
     try:

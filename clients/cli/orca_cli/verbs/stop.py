@@ -1,6 +1,5 @@
 """`orca stop`."""
 
-import sys
 import time
 from collections.abc import Callable
 from typing import Any
@@ -20,7 +19,7 @@ _HOW_TO_END = "`orca stop --close-terminals` ends them."
 
 
 @verb(
-    "Stop the daemon. Its terminals live on for the next one.",
+    "Stop the daemon. Its terminals live on for the next one, except on Windows.",
     Flag("close-terminals", None, "End every terminal too."),
     examples=["orca stop", "orca stop --close-terminals"],
 )
@@ -48,7 +47,7 @@ def _summary(result: dict[str, Any]) -> str:
         return f"Stopped the daemon and closed {closed} terminal{'s' * (closed != 1)}."
     if running == 1:
         return "Stopped the daemon. 1 terminal lives on; `orca stop --close-terminals` ends it."
-    return f"Stopped the daemon. {running} terminals live on" + (f"; {_HOW_TO_END}" if running else ".")
+    return "Stopped the daemon." + (f" {running} terminals live on; {_HOW_TO_END}" if running else "")
 
 
 def stop_daemon(context: Context, params: dict[str, Any]) -> dict[str, Any] | None:
@@ -101,8 +100,6 @@ def _wait_until(gone: Callable[[], bool]) -> None:
 
 
 def _keeper_is_alive(home: Home) -> bool:
-    if sys.platform == "win32":
-        return False
     try:
         connect_unix(home.socket_path("keeper")).close()
     except OSError:
