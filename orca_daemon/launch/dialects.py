@@ -63,8 +63,8 @@ BASH = Dialect(
     hook_flags=("--posix",),
     hook_variable="ENV",
     run=Run(
-        from_file='__orca_run {name} {}; eval -- "$__orca_text"; __orca_end',
-        inline="__orca_run {name}; eval -- {}; __orca_end",
+        from_file='__orca_run {name} {}; eval -- "$__orca_text"; {{ __orca_end; }} 2>&-',
+        inline="__orca_run {name}; eval -- {}; {{ __orca_end; }} 2>&-",
     ),
 )
 # Apple's bash 3.2 does not read ENV. The hook loads the profiles itself, so a login flag is not missed.
@@ -76,8 +76,8 @@ ZSH = Dialect(
     hook_file=".zshenv",
     hook_variable="ZDOTDIR",
     run=Run(
-        from_file='__orca_run {name} {}; {{ eval -- "$__orca_text"; }} always {{ __orca_end; }}',
-        inline="__orca_run {name}; {{ eval -- {}; }} always {{ __orca_end; }}",
+        from_file='__orca_run {name} {}; {{ eval -- "$__orca_text"; }} always {{ {{ __orca_end; }} 2>&-; }}',
+        inline="__orca_run {name}; {{ eval -- {}; }} always {{ {{ __orca_end; }} 2>&-; }}",
     ),
 )
 FISH = Dialect(

@@ -7,7 +7,8 @@ if shopt -oq posix; then
     [[ ${HISTFILE-} != ~/.sh_history ]] || HISTFILE=~/.bash_history
 fi
 
-# The functions come first, so that the user's aliases do not expand inside them.
+# The functions come first, so that the user's aliases do not expand inside them. Their stderr goes
+# nowhere, to keep them out of `set -x`.
 
 __orca_cwd() {
     local LC_ALL=C rest=$PWD plain code url=
@@ -21,22 +22,22 @@ __orca_cwd() {
         url+=$code
         rest=${rest:1}
     done
-    builtin printf '\e]7;file://%s%s\a' "${HOSTNAME-}" "$url" >&2
+    builtin printf '\e]7;file://%s%s\a' "${HOSTNAME-}" "$url" >/dev/tty
 }
 
 # Last of the prompt commands, so that it sees the PS1 that the others built.
 __orca_prompt() {
     local status=${__orca_status:-$?} input='\[\e]133;B\a\]' output='\e]133;C\a'
-    [[ ${__orca_ended-} ]] || builtin printf '\e]133;D;%s%s\a' "$status" "${__orca_tag-}" >&2
+    [[ ${__orca_ended-} ]] || builtin printf '\e]133;D;%s%s\a' "$status" "${__orca_tag-}" >/dev/tty
     unset __orca_ended __orca_status __orca_tag __orca_text
     __orca_cwd
-    builtin printf '\e]133;A\a' >&2
+    builtin printf '\e]133;A\a' >/dev/tty
     PS1=${PS1-} PS0=${PS0-}
     PS1=${PS1//"$input"}$input
     PS0=${PS0//"$output"}$output
     export -n PS1 PS0
     __orca_install
-}
+} 2>/dev/null
 
 __orca_keep() {
     __orca_status=$?
@@ -65,13 +66,13 @@ __orca_run() {
     __orca_tag=";aid=$1"
     [[ $# == 1 ]] || IFS= builtin read -r -d '' __orca_text <"$2" || :
     export -n __orca_tag __orca_text # under `set -a`
-    builtin printf '\e]133;C%s\a' "$__orca_tag" >&2
+    builtin printf '\e]133;C%s\a' "$__orca_tag" >/dev/tty
     [[ $- == *e* ]] || return "$status"
-}
+} 2>/dev/null
 
 __orca_end() {
     local status=$?
-    builtin printf '\e]133;D;%s%s\a' "$status" "${__orca_tag-}" >&2
+    builtin printf '\e]133;D;%s%s\a' "$status" "${__orca_tag-}" >/dev/tty
     __orca_ended=1
     __orca_install
     [[ $- == *e* ]] || return "$status"

@@ -21,7 +21,7 @@ __orca_prompt() {
     PS1=${PS1//$input}$input
     typeset -g +x PS1
     __orca_install
-}
+} 2>/dev/null
 
 __orca_preexec() {
     builtin print -n '\e]133;C\a' >|$TTY
@@ -44,7 +44,7 @@ __orca_run() {
     (($# == 1)) || typeset -g __orca_text=$(<$2)
     print -n "\e]133;C$__orca_tag\a" >$TTY
     return code
-}
+} 2>/dev/null
 
 __orca_end() {
     local code=$?
