@@ -57,6 +57,7 @@ class _State(msgspec.Struct):
     modify_other_keys: int
     joinable: bool
     homed: bool
+    erased_row: int | None
     protecting: bool
 
 

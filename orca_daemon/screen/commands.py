@@ -1,6 +1,5 @@
 """What each control character and escape sequence does."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -9,7 +8,7 @@ from orca_daemon.screen import charsets
 from orca_daemon.screen.emulator import Emulator
 from orca_daemon.screen.row import Row
 from orca_daemon.screen.style import parse_sgr
-from orca_daemon.screen.syntax import CONTROLS, parse_csi, parse_osc
+from orca_daemon.screen.syntax import parse_csi, parse_osc, split_controls
 
 Handler = Callable[..., None]
 # A handler and what follows the emulator in its arguments; or, for SGR, None and the (keep, add) masks.
@@ -123,16 +122,6 @@ _OSC: dict[int, Callable[[Emulator, int, str], None]] = {
     99: lambda emulator, _, text: emulator.status.notify_kitty(text),
     777: lambda emulator, _, text: emulator.status.notify_rxvt(text),
 }
-
-_CONTROL = re.compile(f"[{CONTROLS}]")
-_STRING = re.compile(f"\x1b[{CONTROLS}]*[]PX^_]")
-
-
-def split_controls(sequence: str) -> tuple[list[str], str]:
-    """Separate the controls that take effect in the middle of a sequence from the sequence itself."""
-    string = _STRING.match(sequence)
-    end = string.end() if string else len(sequence)
-    return _CONTROL.findall(sequence, 0, end), _CONTROL.sub("", sequence[:end]) + sequence[end:]
 
 
 def _run_all(emulator: Emulator, *tokens: str) -> None:

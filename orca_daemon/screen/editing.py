@@ -13,7 +13,6 @@ RowShift = Callable[[Row, int, int, int, int], None]
 
 class Editing(Printing):
     protecting = False  # DECSCA was used, so a selective erase may have cells to spare
-    _last_erased: Row | None = None
 
     def _erase(self, y: int, start: int, end: int, selective: bool) -> None:
         row = self.page.rows[y]
@@ -36,12 +35,12 @@ class Editing(Printing):
         elif how in (0, 2):
             self.transcript.erasing(self.page, y, y + 1)
             self._erase(y, 0, self.columns, private)
-            rows, last = self.page.rows, self._last_erased
+            rows, last = self.page.rows, self.erased_row
             rows[y].wrapped = False
             # Neighbours erased one after the other are a block, though no one sequence said so.
-            if last and not last.text and (last is rows[y - 1] or last is rows[(y + 1) % self.lines]):
-                last.wiped = rows[y].wiped = True
-            self._last_erased = rows[y]
+            if last in (y - 1, y + 1) and last < self.lines and not rows[last].text:
+                rows[last].wiped = rows[y].wiped = True
+            self.erased_row = y
 
     def erase_in_display(self, how: int = 0, *args: Any, private: bool = False, **kwargs: Any) -> None:
         x, y, page = self.cursor.x, self.cursor.y, self.page

@@ -65,7 +65,6 @@ class Emulator(Editing):
             resize_page(page, self.columns, columns, lines, reflow=page is self.main)
         self.cursor.x, self.cursor.y = self.page.parked
         self.lines, self.columns = lines, columns
-        self.joinable = False
         log = self.transcript.log
         if self.scrollback + lines > log.limit:
             self.transcript.log = Log(self.scrollback + lines, log.items, log.dropped)

@@ -50,6 +50,7 @@ def fast_forward(parser: Parser, backlog: bytes) -> int:
         return start
     count = backlog.count(b"\n", start, end)
     page = emulator.page
+    emulator.transcript.settle(page, 0, page.bottom)
     page.first_line = page.line_number(page.bottom) + count - page.bottom
     page.rows = [*(Row(entry=CONTINUED) for _ in range(page.bottom)), Row()]
     page.history = Log(page.history.limit, dropped=1)

@@ -25,10 +25,11 @@ class Painter:
     """Paints top to bottom with line feeds and real wraps, so that rows scroll into the history by
     themselves and soft wraps stay soft. It expects default modes, margins and character sets."""
 
-    def __init__(self, columns: int, links: Links) -> None:
+    def __init__(self, columns: int, lines: int, links: Links) -> None:
         self.parts: list[str] = []
         self.write = self.parts.append
         self._columns = columns
+        self._lines = lines
         self._links = links
         self._pen = 0
 
@@ -49,6 +50,9 @@ class Painter:
             soiled = False  # whether the row may hold something other than default empty cells
             if above is not None and row.wrapped:
                 soiled = self._wrap_into(row, above)
+            elif row.wrapped and self._lines > 1:  # it continues a row that is gone
+                self.write(f"\x1b[{self._columns}G{_WIDE_BLANK}\x1b[H\x1b[M")
+                soiled = True
             elif above is not None:
                 if self._pen & BACKGROUND:
                     self.use(0)

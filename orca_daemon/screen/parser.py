@@ -10,9 +10,9 @@ import re
 from pyte.modes import IRM
 
 from orca_daemon.screen.charsets import ASCII
-from orca_daemon.screen.commands import COMMANDS, split_controls
+from orca_daemon.screen.commands import COMMANDS
 from orca_daemon.screen.emulator import Emulator
-from orca_daemon.screen.syntax import CAN, CONTROLS, normalize
+from orca_daemon.screen.syntax import CAN, CONTROLS, normalize, split_controls
 
 MAX_PENDING = 64 * 1024
 MAX_DEFERRED_CONTROLS = 256

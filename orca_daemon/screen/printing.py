@@ -22,6 +22,7 @@ class Printing(Movement):
     pen: int
     glyphs: str  # the character set in use
     joinable = False  # the last thing done was to print a character, which a mark may join or REP repeat
+    erased_row: int | None = None  # the last row erased whole, with no line feed since
     allowance = 0
 
     def afford(self, rows: int) -> bool:
@@ -80,16 +81,16 @@ class Printing(Movement):
     def _overprint(self, cells: str) -> None:
         """Without wrapping, each narrow character replaces the last one and wide ones are lost."""
         self.cursor.x = self.columns - 1
-        if narrow := _LAST_NARROW.match(cells):
+        ends_wide = self.page.rows[self.cursor.y].start_of(self.cursor.x) != self.cursor.x
+        if not ends_wide and (narrow := _LAST_NARROW.match(cells)):
             self._write(narrow[1])
-        if cells[-1] == TAIL:
-            self.cursor.x = self.columns - 1
-            self.joinable = False
+        self.cursor.x = self.columns - (cells[-1] == TAIL)
+        self.joinable = not ends_wide and cells[-1] != TAIL
 
     def _put_marks(self, marks: str) -> None:
         cursor = self.cursor
         row = self.page.rows[cursor.y]
-        if self.joinable and cursor.x:
+        if self.joinable and cursor.x and row.character(cursor.x - 1):
             row.combine(cursor.x - 1, marks)
         elif marks := marks[: self.columns - cursor.x]:  # with nothing to join, each takes a cell
             row.write(cursor.x, marks, self.pen)
@@ -98,16 +99,13 @@ class Printing(Movement):
 
     def repeat(self, count: int) -> None:
         cursor = self.cursor
-        if not (self.joinable and cursor.x):
+        character = self.page.rows[cursor.y].character(cursor.x - 1) if self.joinable and cursor.x else ""
+        if not character:
             return
-        character = self.page.rows[cursor.y].character(cursor.x - 1)
         count = min(count or 1, MAX_REPEAT)
-        # A character with marks is drawn singly, at about the cost of a row.
-        cost = count * len(character) if len(character) > 1 else count * 2 // self.columns
-        if character and not self.afford(cost):
-            count = 1
-        if character:
-            self.draw(character * count)
+        # One with marks is drawn singly, each at about the cost of a row.
+        cost = count * len(character) if len(character) > 1 else count * 2 // min(self.columns, 100)
+        self.draw(character * count if self.afford(cost) else character)
 
     def _wrap(self) -> None:
         cursor, page = self.cursor, self.page
@@ -135,7 +133,7 @@ class Printing(Movement):
     def linefeed(self) -> None:
         cursor, page = self.cursor, self.page
         self.transcript.line_fed(page, cursor.y)
-        self.homed = False
+        self.homed, self.erased_row = False, None
         if cursor.y == page.bottom:
             self._scroll()
         elif cursor.y < self.lines - 1:

@@ -39,6 +39,8 @@ def _set_height(page: Page, y: int, lines: int) -> int:
     while len(rows) < lines:
         if history.items and y == len(rows) - 1:
             rows.insert(0, thaw(history.pop()))
+            if rows[1].wrapped:
+                _share_count(rows[:2])
             y += 1
         else:
             rows.append(Row())
@@ -61,6 +63,7 @@ def _set_width(page: Page, y: int, old_columns: int, columns: int) -> int:
         if len(upwards) >= history.limit + 2 * lines:
             complete = False
             break
+        _share_count(line)
         fits = len(line) == 1 and len(line[0].text.rstrip(EMPTY)) <= columns
         if fits or any(row is cursor_row for row in line):
             for row in line:
@@ -99,6 +102,15 @@ def logical_lines(upwards: Iterable[Row]) -> Iterator[list[Row]]:
             line = []
     if line:
         yield line[::-1]
+
+
+def _share_count(line: list[Row]) -> None:
+    """Rows that scrolled off before their line was completed were never told."""
+    if line[-1].entry != UNCOUNTED:
+        for row in line[:-1]:
+            row.unreported = False
+            if row.entry == UNCOUNTED:
+                row.entry = CONTINUED
 
 
 def _fit(row: Row, old_columns: int, columns: int) -> None:

@@ -100,11 +100,9 @@ class Screen:
         emulator = self._emulator
         if cursor is not None:
             return emulator.transcript.read(cursor, limit)
-        lines = logical_lines(reversed(emulator.page.rows))
-        if self.alternate:
-            lines = (line for part in (lines, logical_lines(emulator.main.upwards())) for line in part)
-        else:
-            lines = logical_lines(itertools.chain(reversed(emulator.page.rows), emulator.main.upwards()))
+        shown, history = reversed(emulator.page.rows), emulator.main.upwards()
+        parts = (shown, history) if self.alternate else (itertools.chain(shown, history),)
+        lines = itertools.chain.from_iterable(map(logical_lines, parts))
         texts = ("".join([row.render() for row in line]).rstrip(" ") for line in lines)
         upwards = itertools.dropwhile(lambda text: not text, texts)
         found = list(itertools.islice(upwards, limit))

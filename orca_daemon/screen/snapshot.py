@@ -9,7 +9,7 @@ from orca_daemon.screen.charsets import ASCII
 from orca_daemon.screen.emulator import Emulator
 from orca_daemon.screen.page import TAB_WIDTH, Page, SavedCursor
 from orca_daemon.screen.painter import Painter
-from orca_daemon.screen.row import thaw
+from orca_daemon.screen.row import EMPTY, thaw
 from orca_daemon.screen.style import BACKGROUND
 
 _SHIFTS = ("\x0f", "\x0e", "\x1bn", "\x1bo")
@@ -17,7 +17,7 @@ _SHIFTS = ("\x0f", "\x0e", "\x1bn", "\x1bo")
 
 class Snapshot(Painter):
     def __init__(self, emulator: Emulator) -> None:
-        super().__init__(emulator.columns, emulator.links)
+        super().__init__(emulator.columns, emulator.lines, emulator.links)
         self._emulator = emulator
 
     def render(self, scrollback: int | None) -> str:
@@ -113,7 +113,7 @@ class Snapshot(Painter):
             self.write("\x1b8")
         last = row.character(x - 1) if x else ""
         start = row.start_of(x - 1) if x else 0
-        joinable = emulator.joinable and last
+        joinable = emulator.joinable and last and row.start_of(x) == x
         self._move(start if joinable or x == emulator.columns else x, y - top)
         if joinable and IRM in emulator.mode:
             self.write(f"\x1b[{x - start}P")
@@ -121,8 +121,9 @@ class Snapshot(Painter):
             style = row.styles_to(x)[start]
             self.use(style)
             self.write(last or " ")
-            if not row.text and not row.styles and not style & ~BACKGROUND:
-                self.write("\x1b[1K")
+            erased = not (row.text.strip(EMPTY) or style & ~BACKGROUND) and row.styles_to(x) == [style] * x
+            # Either keeps the wrap pending, and leaves nothing to repeat.
+            self.write("\x1b[1K" if erased else modes.sequence(DECAWM, True))
         if not restored:
             self._set_charsets()
         for mode in sorted((emulator.mode ^ modes.DEFAULT) & {IRM, DECAWM}):

@@ -8,6 +8,8 @@ CONTROLS = r"\x00-\x17\x19\x1c-\x1f"
 MAX_PARAMETERS = 32
 MAX_VALUE = 2**31 - 1
 
+_CONTROL = re.compile(f"[{CONTROLS}]")
+_STRING = re.compile(f"\x1b[{CONTROLS}]*+[]PX^_]")
 _CSI = re.compile(r"\x1b\[([<-?]?)([0-;]*)([ -/]*[@-~])")
 _OSC = re.compile(r"\x1b\]0*([0-9]{1,4})(?:;(.*))?")
 _OSC_END = re.compile(r"\x1b\\$|[\x00-\x1a\x1c-\x1f]")
@@ -51,3 +53,14 @@ def parse_osc(sequence: str) -> tuple[int, str] | None:
         return None
     match = _OSC.fullmatch(_OSC_END.sub("", sequence))
     return (int(match[1]), match[2] or "") if match else None
+
+
+def split_controls(sequence: str) -> tuple[list[str], str]:
+    """Return the controls inside a sequence that take effect, and the sequence without any.
+
+    Those in the body of a string do nothing, except for the BEL that ends an OSC.
+    """
+    string = _STRING.match(sequence)
+    controls = _CONTROL.findall(sequence, 0, string.end() if string else len(sequence))
+    bell = "\a" if string and string[0][-1] == "]" and sequence[-1] == "\a" else ""
+    return controls, _CONTROL.sub("", sequence) + bell
