@@ -90,6 +90,17 @@ def test_the_callers_terminal_is_left_sane(daemon, xterm, ending):
     assert used[used["active"]]["rows"] == fresh[fresh["active"]]["rows"]
 
 
+def test_ctrl_c_in_a_flood_skips_to_the_prompt(daemon):
+    handle = create(daemon, command="read; yes $(printf %0100d 0) | head -c 6000000; echo END$((1))")
+    with Console(daemon, "terminal", "attach", handle) as console:
+        console.expect(b"head")
+        console.type(b"\r")
+        wait(daemon, handle, "prompt")  # meanwhile the caller's terminal takes nothing
+        console.type(b"\x03")
+        console.expect(b"END1")
+    assert len(console.seen) < 3_000_000
+
+
 def test_read_only_neither_types_nor_resizes(daemon):
     handle = create(daemon, command="echo READY$((1)); cat", cols=80, rows=24)
     with Console(daemon, "terminal", "attach", handle, "--read-only") as console:

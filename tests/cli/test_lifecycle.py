@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 
+import filelock
 import psutil
 import pytest
 
@@ -79,6 +80,15 @@ def test_stop_never_starts_a_daemon(caller):
     assert text(caller, "stop") == "No daemon is running.\n"
     assert result(caller, "stop", "--close-terminals")["wasRunning"] is False
     assert not caller.home.exists()
+
+
+def test_stop_does_not_return_while_a_daemon_that_takes_no_calls_holds_the_home(caller):
+    caller.configure("")
+    with filelock.FileLock(caller.home / "daemon.lock"):
+        stopping = subprocess.Popen([ORCA, "stop"], env=caller.env, stdout=subprocess.DEVNULL)
+        with pytest.raises(subprocess.TimeoutExpired):
+            stopping.wait(1.5)
+    assert stopping.wait(DEADLINE) == 0
 
 
 def test_stop_returns_when_the_daemon_is_gone_and_then_can_end_what_the_keeper_holds(daemon):

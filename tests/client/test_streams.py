@@ -8,6 +8,7 @@ from orca_client import AsyncClient, Ended, Exited, LinkChanged, OrcaError, Outp
 from tests.support.cli import create, wait
 from tests.support.rpc import DEADLINE
 
+FLOOD = "yes $(printf %0100d 0) | head -c 30000000"
 DOWN, UP = LinkChanged(connected=False), LinkChanged(connected=True)
 
 
@@ -149,26 +150,25 @@ async def test_a_terminal_closed_while_offline_ends_its_stream(far, remote, cabl
 
 
 async def test_a_stalled_consumer_costs_a_window_and_holds_up_nothing(client, daemon):
-    flood = "read; yes 'a line of a log' | head -c 60000000; echo; echo END$((1)); cat"
-    handle = create(daemon, command=flood)
+    handle = create(daemon, command=f"read; {FLOOD}")
     async with client.terminal_subscribe(handle, scrollback=100, window=2**18) as stream:
         tracemalloc.start()
         await client.terminal_send(handle, enter=True)
-        assert (await client.terminal_wait(handle, "text", pattern="^END1")).satisfied
+        assert (await client.terminal_wait(handle, "prompt", timeout_ms=120_000)).satisfied
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         await client.terminal_send(handle, "last")
         async for event in stream:
             if b"last" in getattr(event, "data", b"") or "last" in getattr(event, "ansi", ""):
                 break
-    assert peak < 8 * 2**20
-    assert stream.offset > 60_000_000
+    assert peak < 4 * 2**20
+    assert stream.offset > 30_000_000
 
 
 async def test_leaving_a_lossless_stream_lets_its_program_go_on(client, daemon):
-    handle = create(daemon, command="read; yes | head -c 20000000", exitWithCommand=True)
+    handle = create(daemon, command=f"read; {FLOOD}", exitWithCommand=True)
     stream = client.terminal_subscribe(handle, lossless=True)
-    reading = asyncio.create_task(until(stream, b"y\r\ny"))
+    reading = asyncio.create_task(until(stream, b"0\r\n0"))
     await client.terminal_send(handle, enter=True)
     await reading
     await stream.close()

@@ -15,7 +15,7 @@ import time
 from tests.support.daemon import ORCA
 from tests.support.rpc import DEADLINE
 
-_TAKE_TERMINAL = "import fcntl, os, sys, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0); os.execv(sys.argv[1], sys.argv[1:])"
+_TAKE_TERMINAL = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
 
 
 def result(daemon, *arguments, **options):
@@ -70,7 +70,6 @@ class Console:
             stdin=self._slave,
             stdout=self._slave,
             stderr=self._slave,
-            start_new_session=True,
         )
 
     def __enter__(self):

@@ -19,8 +19,11 @@ from orca_client import (
     Resized,
 )
 
-_CLEAR = b"\x1b[H\x1b[2J"
+_CLEAR = b"\x1b[H\x1b[J"  # 2J would copy the screen into the scrollback of many terminals
 _BELL = b"\a"
+_WINDOW = 128 * 1024  # small, because a key waits while one piece is drawn
+_FLOOD_PIECE = 16 * 1024
+_FAR_BEHIND = 512 * 1024
 
 
 class Attachment:
@@ -31,11 +34,12 @@ class Attachment:
         self._read_only = read_only
         self._detach_key = detach_key
         self._scrollback = scrollback
-        self._stream = client.terminal_subscribe(handle, scrollback=scrollback)
+        self._stream = client.terminal_subscribe(handle, scrollback=scrollback, window=_WINDOW)
         self._size = console.size()
         self._drawn_size: tuple[int, int] | None = None
         self._drawn_offset = 0  # a snapshot has shown everything before it
         self._notice_shown = False
+        self._typed = False  # since the last look at how far behind we are
         self.undelivered_bytes = 0
 
     async def run(self) -> Exited | Ended | None:
@@ -80,6 +84,7 @@ class Attachment:
             if data and not self._read_only:
                 try:
                     await self._stream.write(data)
+                    self._typed = True
                 except OrcaError:
                     self.undelivered_bytes += len(data)
                     output.write(_BELL)
@@ -90,7 +95,7 @@ class Attachment:
         async for event in self._stream:
             match event:
                 case Output():
-                    output.write(event.data[max(self._drawn_offset - event.offset, 0) :])
+                    await self._show_output(event)
                 case Reset():
                     await self._show_reset(event)
                 # Output at a size that was not ours has left a garbled screen, as has a notice.
@@ -108,6 +113,14 @@ class Attachment:
                     return event
         return None
 
+    async def _show_output(self, piece: Output) -> None:
+        if data := piece.data[max(self._drawn_offset - piece.offset, 0) :]:
+            output.write(data)
+        # Whoever presses Ctrl-C in a flood wants the prompt, not the megabytes that we have yet to draw.
+        if self._typed and len(data) >= _FLOOD_PIECE:
+            self._typed = False
+            await self._redraw(0, if_past=piece.offset + _FAR_BEHIND)
+
     async def _show_reset(self, reset: Reset) -> None:
         size = (reset.cols, reset.rows)
         # The first reset may have been drawn before the terminal took our size.
@@ -119,12 +132,13 @@ class Attachment:
         ):
             self._draw(reset.ansi, size, reset.offset)
 
-    async def _redraw(self, scrollback: int | None) -> bool:
+    async def _redraw(self, scrollback: int | None, if_past: int = -1) -> bool:
         try:
             shot = await self._client.terminal_snapshot(self._stream.terminal, scrollback=scrollback)
         except OrcaError:
             return False
-        self._draw(shot.ansi, (shot.cols, shot.rows), shot.offset)
+        if shot.offset > if_past:
+            self._draw(shot.ansi, (shot.cols, shot.rows), shot.offset)
         return True
 
     def _draw(self, ansi: str, size: tuple[int, int], offset: int) -> None:

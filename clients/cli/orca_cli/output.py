@@ -32,7 +32,8 @@ def write(data: bytes) -> None:
     if sys.stdout is None:
         return
     try:
-        sys.stdout.buffer.write(data)
+        while data:  # under PYTHONUNBUFFERED a signal can cut a write short
+            data = data[sys.stdout.buffer.write(data) :]
         sys.stdout.buffer.flush()
     except OSError as error:
         if error.errno in (errno.EPIPE, errno.EINVAL):  # Windows reports a closed pipe as EINVAL

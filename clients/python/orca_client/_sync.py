@@ -164,6 +164,7 @@ class Client:
         )
         self._worker = _Worker(self._async)
         self._close = weakref.finalize(self, self._worker.stop)
+        self._close.atexit = False  # a loop cannot be shut down in order once the interpreter is exiting
 
     def __enter__(self) -> Self:
         return self

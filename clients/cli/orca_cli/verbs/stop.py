@@ -1,9 +1,11 @@
 """`orca stop`."""
 
+import os
 import time
 from collections.abc import Callable
 from typing import Any
 
+import filelock
 import psutil
 
 from orca_cli.context import Context
@@ -54,19 +56,37 @@ def stop_daemon(context: Context, params: dict[str, Any]) -> dict[str, Any] | No
     """Return once the daemon is gone; None if this home had none."""
     context.never_start()
     named = context.named_host
-    try:
-        pid = context.call("status.get", {}).get("pid")
-    except OrcaError as error:
-        if error.code != "runtime_unavailable" or named:
-            raise
+    status: dict[str, Any] = {}
+
+    def settled() -> bool:
+        try:
+            status.update(context.call("status.get", {}))
+        except OrcaError as error:
+            if named or error.code not in ("runtime_unavailable", "outcome_unknown"):
+                raise
+            return not _is_held(context.home)  # by a daemon that is still starting, or already stopping
+        return True
+
+    _wait_until(settled)
+    if not status:
         return None
-    process = _find(pid) if context.host_is_local else None
+    process = _find(status["pid"]) if context.host_is_local else None
     result: dict[str, Any] = context.call("daemon.stop", params)
     if process:
         _wait_until(lambda: _has_ended(process))
     elif named:
         _wait_until(lambda: _refuses(named))
     return result
+
+
+def _is_held(home: Home) -> bool:
+    if not os.path.exists(home.lock_file):
+        return False
+    try:
+        with filelock.FileLock(home.lock_file, timeout=0, mode=0o600):
+            return False
+    except filelock.Timeout:
+        return True
 
 
 def _find(pid: int) -> psutil.Process | None:
@@ -95,7 +115,7 @@ def _wait_until(gone: Callable[[], bool]) -> None:
     deadline = time.monotonic() + _STOP_SECONDS
     while not gone():
         if time.monotonic() > deadline:
-            raise OrcaError("outcome_unknown", "The daemon agreed to stop but is still there. See its log.")
+            raise OrcaError("outcome_unknown", "The daemon is still there after two minutes. See its log.")
         time.sleep(_POLL_SECONDS)
 
 
