@@ -43,7 +43,7 @@ export class OrcaClient {
    * `outcome_unknown` that it may have taken effect.
    */
   async call<M extends Method>(method: M, ...[params]: Arguments<M>): Promise<Result<M>> {
-    const connection = await this.#link.ready();
+    const connection = this.#link.connection ?? (await this.#link.ready());
     // A host that predates `shell` would start its default shell, and report success.
     const picksShell = method === "terminal.create" && (params as CreateParams | undefined)?.shell != null;
     if (picksShell && !connection.capabilities.includes(SHELL_SELECTION)) {

@@ -79,7 +79,8 @@ export class TerminalStream implements AsyncIterable<StreamEvent> {
 
   /** `terminal.send` as this subscriber, so that its viewport applies. It is never retried. */
   async send(input: Omit<SendParams, "terminal" | "subscription">): Promise<SendResult> {
-    const connection = await this.#link.ready();
+    // Nothing is awaited while connected, so that a `write` made after this cannot overtake it.
+    const connection = this.#link.connection ?? (await this.#link.ready());
     const subscription = this.#subscription?.connection === connection ? this.#subscription.id : undefined;
     return connection.call("terminal.send", { ...input, terminal: this.#params.terminal, subscription });
   }

@@ -1,6 +1,6 @@
 // Transport details that both ends must agree on. The daemon's are in orca_daemon/protocol/wire.py.
 
-export const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
+export const MAX_MESSAGE_BYTES = 4194304; // 4 MiB
 
 export const SUBPROTOCOL = "orca.v1";
 export const TOKEN_SUBPROTOCOL_PREFIX = "orca.token.";

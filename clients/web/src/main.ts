@@ -4,7 +4,8 @@ import { startApp } from "./app/start.ts";
 import { applyTheme } from "./app/theme.ts";
 import { codeInAddress, forgetCredentials, redeem, storedCredentials } from "./state/credentials.ts";
 import { allowOwnStyles } from "./terminal/inline-styles.ts";
-import { messageOf, toast } from "./widgets/toast.ts";
+import { messageOf } from "./widgets/problem.ts";
+import { toast } from "./widgets/toast.ts";
 
 allowOwnStyles();
 applyTheme();

@@ -1,12 +1,13 @@
 import { redeem } from "../state/credentials.ts";
-import { field, literal, logo, problemLine } from "../widgets/controls.ts";
+import { field, literal, logo } from "../widgets/controls.ts";
 import { fill, h } from "../widgets/dom.ts";
-import { messageOf } from "../widgets/toast.ts";
+import { problemLine, showProblem } from "../widgets/problem.ts";
 import { PRODUCT } from "./product.ts";
 
 /** Replace the whole page, so that nothing of a terminal stays on a device that was revoked. */
 export function showSignIn(reason: string): void {
-  const problem = problemLine(reason);
+  const problem = problemLine();
+  showProblem(problem, reason);
   const code = literal(h("input", { required: true }));
   const form = h(
     "form",
@@ -14,7 +15,7 @@ export function showSignIn(reason: string): void {
     logo(),
     h("h1", {}, `Sign in to ${PRODUCT}`),
     problem,
-    h("p", {}, "On the machine that runs the daemon, run ", h("code", {}, "orca ui"), "."),
+    h("p", {}, "Run ", h("code", {}, "orca ui"), " on the daemon's machine."),
     h("p", {}, "For another device, run ", h("code", {}, "orca pair"), " there and scan the QR code."),
     field("Or paste a pairing code or link", code),
     h("button", { className: "primary" }, "Pair this device"),
@@ -23,7 +24,7 @@ export function showSignIn(reason: string): void {
     event.preventDefault();
     redeem(code.value).then(
       () => location.reload(),
-      (error) => fill(problem, messageOf(error)),
+      (error) => showProblem(problem, error),
     );
   };
   document.title = PRODUCT;

@@ -9,6 +9,7 @@ import { arrange, fill, h } from "../widgets/dom.ts";
 import { toasts } from "../widgets/toast.ts";
 import { watchAttention } from "./attention.ts";
 import { ConnectionNotice } from "./connection.ts";
+import { compact } from "./layout.ts";
 import { type Commands, listenForShortcuts } from "./shortcuts.ts";
 import { Sidebar } from "./sidebar.ts";
 import { TerminalList } from "./terminal-list.ts";
@@ -35,7 +36,7 @@ export function startApp(credentials: Credentials, onRevoked: () => void): void 
     next: () => step(1),
     previous: () => step(-1),
     attention: () => step(1, ({ terminal }) => wantsAttention(terminal)),
-    list: () => list.focus(),
+    list: () => (compact.matches && pane ? workspace.backToList() : list.focus()),
     ...pane?.commands(),
   });
 

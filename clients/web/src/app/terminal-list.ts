@@ -1,5 +1,5 @@
 import type { Host } from "../state/host.ts";
-import { detailOf, nameOf } from "../state/labels.ts";
+import { nameOf } from "../state/labels.ts";
 import type { Entry, Workspace } from "../state/workspace.ts";
 import { literal } from "../widgets/controls.ts";
 import { arrange, h, setText } from "../widgets/dom.ts";
@@ -64,7 +64,7 @@ export class TerminalList {
   }
 
   #matches({ terminal }: Entry): boolean {
-    const text = `${nameOf(terminal)} ${detailOf(terminal)} ${terminal.project ?? ""}`;
+    const text = [nameOf(terminal), terminal.programTitle, terminal.cwd, terminal.project].join(" ");
     return text.toLowerCase().includes(this.#filter.value.trim().toLowerCase());
   }
 

@@ -1,6 +1,7 @@
 import type { Terminal } from "orca-daemon-client";
-import { conditionOf, detailOf, nameOf } from "../state/labels.ts";
+import { conditionOf, nameOf } from "../state/labels.ts";
 import { h } from "../widgets/dom.ts";
+import { showDetail } from "./detail.ts";
 
 /** One terminal in the list. */
 export class TerminalRow {
@@ -26,9 +27,9 @@ export class TerminalRow {
     this.#shown = terminal;
     const { tone, label } = conditionOf(terminal);
     this.element.className = `row ${tone}`;
-    this.element.title = `${nameOf(terminal)}\n${detailOf(terminal)}`;
     this.#name.textContent = nameOf(terminal);
-    this.#detail.textContent = detailOf(terminal);
+    showDetail(this.#detail, terminal);
+    this.element.title = `${nameOf(terminal)}\n${this.#detail.textContent}`;
     this.#condition.textContent = label;
   }
 }

@@ -3,10 +3,11 @@ import { handheld } from "../app/layout.ts";
 import type { Host } from "../state/host.ts";
 import { entryOf, type Workspace } from "../state/workspace.ts";
 import { estimateViewport } from "../terminal/stage.ts";
-import { field, literal, options, problemLine } from "../widgets/controls.ts";
+import { field, literal, options } from "../widgets/controls.ts";
 import { showForm } from "../widgets/dialog.ts";
 import { fill, h } from "../widgets/dom.ts";
-import { messageOf, toast } from "../widgets/toast.ts";
+import { problemLine, showProblem } from "../widgets/problem.ts";
+import { toast } from "../widgets/toast.ts";
 
 export function showNewTerminal(workspace: Workspace): void {
   const hosts = workspace.hosts.filter((host) => host.canControl);
@@ -55,7 +56,7 @@ export function showNewTerminal(workspace: Workspace): void {
   };
   let loading: Promise<void>;
   const load = () => {
-    loading = loadChoices().catch((error) => fill(problem, messageOf(error)));
+    loading = loadChoices().catch((error) => showProblem(problem, error));
   };
   environment.onchange = load;
   project.onchange = showProject;

@@ -1,10 +1,10 @@
 import type { Device, Pairing, PairingParams } from "orca-daemon-client";
 import type { Workspace } from "../state/workspace.ts";
 import { copy } from "../widgets/clipboard.ts";
-import { button, field, options, problemLine } from "../widgets/controls.ts";
+import { button, field, options } from "../widgets/controls.ts";
 import { showForm } from "../widgets/dialog.ts";
 import { drawing, fill, h } from "../widgets/dom.ts";
-import { messageOf } from "../widgets/toast.ts";
+import { problemLine, showProblem } from "../widgets/problem.ts";
 
 const SCOPES = { control: "Watch and type", view: "Watch only" };
 const SCOPE_LABELS: Record<string, string> = { ...SCOPES, owner: "Owner" };
@@ -17,7 +17,7 @@ export function devicesTab({ local: { client }, credentials }: Workspace): Node[
   const offer = h("div", { className: "offer" });
   const list = h("ul", { className: "table", ariaLabel: "Paired devices" });
   const problem = problemLine();
-  const fail = (error: unknown) => fill(problem, messageOf(error));
+  const fail = (error: unknown) => showProblem(problem, error);
   let shown = "";
 
   const refresh = async (): Promise<Device[]> => {

@@ -1,8 +1,8 @@
 import { allowNotifications } from "../app/attention.ts";
 import { prefer, preferences } from "../state/preferences.ts";
-import { field, options, problemLine } from "../widgets/controls.ts";
+import { field, options } from "../widgets/controls.ts";
 import { fill, h } from "../widgets/dom.ts";
-import { messageOf } from "../widgets/toast.ts";
+import { problemLine, showProblem } from "../widgets/problem.ts";
 
 const THEMES = { system: "Follow the system", light: "Light", dark: "Dark" };
 const FONT_SIZES = ["10", "11", "12", "13", "14", "15", "16", "18", "20", "24"];
@@ -26,7 +26,7 @@ export function displayTab(): Node[] {
       if (notifications.checked) await allowNotifications();
     } catch (error) {
       notifications.checked = false;
-      fill(problem, messageOf(error));
+      showProblem(problem, error);
     }
     prefer({ notifications: notifications.checked });
   };

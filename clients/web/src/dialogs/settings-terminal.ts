@@ -1,13 +1,13 @@
 import type { Workspace } from "../state/workspace.ts";
-import { field, options, problemLine } from "../widgets/controls.ts";
+import { field, options } from "../widgets/controls.ts";
 import { fill, h } from "../widgets/dom.ts";
-import { messageOf } from "../widgets/toast.ts";
+import { problemLine, showProblem } from "../widgets/problem.ts";
 
 export function terminalTab({ local: { client, status } }: Workspace): Node[] {
   const shell = h("select");
   const outcome = h("p", { className: "hint", role: "status" });
   const problem = problemLine();
-  const fail = (error: unknown) => fill(problem, messageOf(error));
+  const fail = (error: unknown) => showProblem(problem, error);
   let stored = "";
 
   Promise.all([client.call("settings.get"), client.call("shell.list")]).then(([{ settings }, found]) => {

@@ -6,11 +6,6 @@ export function nameOf({ title, programTitle, shell }: Terminal): string {
   return title || programTitle || shell;
 }
 
-/** The folder, after the program's own title where an assigned one has taken its place. */
-export function detailOf({ title, programTitle, cwd }: Terminal): string {
-  return title && programTitle ? `${cwd} · ${programTitle}` : cwd;
-}
-
 export function wantsAttention({ status, activity }: Terminal): boolean {
   return status === "running" && activity === "attention";
 }

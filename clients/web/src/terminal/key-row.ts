@@ -19,8 +19,12 @@ export function keyRow(keyboard: Keyboard): HTMLElement {
     const prefix = release() && key in ARROWS ? "C-" : "";
     keyboard.type({ keys: [prefix + key] });
   };
-  const named = (label: string, ariaLabel: string, key: string) =>
-    Object.assign(button(label, press(key)), { ariaLabel });
+  const interrupt = () => {
+    release();
+    keyboard.type({ interrupt: true });
+  };
+  const named = (label: string, ariaLabel: string, action: () => void) =>
+    Object.assign(button(label, action), { ariaLabel });
   hold(false);
   keyboard.modify = (text) =>
     release() && /^[ @-_a-z]$/.test(text) ? String.fromCharCode(text.charCodeAt(0) & 0x1f) : text;
@@ -31,9 +35,9 @@ export function keyRow(keyboard: Keyboard): HTMLElement {
     { className: "keys", role: "group", ariaLabel: "Keys", onmousedown: (event) => event.preventDefault() },
     button("Esc", press("Escape")),
     button("Tab", press("Tab")),
-    named("⇧Tab", "Shift+Tab", "S-Tab"),
+    named("⇧Tab", "Shift+Tab", press("S-Tab")),
     control,
-    named("^C", "Interrupt", "C-c"),
+    named("^C", "Interrupt", interrupt),
     ...Object.entries(ARROWS).map(([key, name]) => iconButton(name, key, press(key))),
   );
 }

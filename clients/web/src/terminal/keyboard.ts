@@ -1,7 +1,7 @@
 import type { Terminal } from "@xterm/xterm";
 import type { TerminalStream } from "orca-daemon-client";
 import type { Entry } from "../state/workspace.ts";
-import { report, toast } from "../widgets/toast.ts";
+import { toast } from "../widgets/toast.ts";
 import type { Input, Undelivered } from "./undelivered.ts";
 
 /** About a fifth of a second of parsing for the slowest output. */
@@ -26,9 +26,8 @@ export class Keyboard {
     private readonly undelivered: Undelivered,
   ) {
     emulator.onData((text) => this.#take(text));
-    emulator.onBinary((bytes) => {
-      if (entry().host.connected) stream.write(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0)));
-    });
+    emulator.onBinary((bytes) => this.#legacyMouse(bytes));
+    emulator.attachCustomKeyEventHandler((event) => this.#passes(event));
     for (const [event, text] of Object.entries(FOCUS_REPORTS)) {
       emulator.textarea?.addEventListener(event, () => emulator.modes.sendFocusMode && this.#gesture(text));
     }
@@ -59,14 +58,34 @@ export class Keyboard {
     // xterm.js also reports the focus whenever a program, or a replay, turns reports on. That is an answer.
     if (Object.values(FOCUS_REPORTS).includes(text)) return;
     if (this.#scrolling || text.startsWith(MOUSE_REPORT)) this.#gesture(text);
-    else this.type({ text: this.modify(text) });
+    else this.#typeText(this.modify(text));
   }
 
-  /** Pointing is not typing: it does not claim the size, and would be wrong if it were sent later. */
+  /** Ctrl-C has to get past a paste that the program is not reading. */
+  #typeText(text: string): void {
+    this.type(text === "\x03" ? { interrupt: true } : { text });
+  }
+
+  /** xterm.js sends Shift+Enter as Enter. The daemon knows whether the program can tell them apart. */
+  #passes(event: KeyboardEvent): boolean {
+    if (event.key !== "Enter" || !event.shiftKey || event.altKey || event.isComposing) return true;
+    event.preventDefault();
+    if (event.type === "keydown" && !this.emulator.options.disableStdin) this.type({ keys: ["S-Enter"] });
+    return false;
+  }
+
+  /** Past column 95, the oldest mouse encoding is not UTF-8, and only a binary frame can carry it. */
+  #legacyMouse(report: string): void {
+    const bytes = Uint8Array.from(report, (byte) => byte.charCodeAt(0));
+    if (bytes.every((byte) => byte < 0x80)) this.#gesture(report);
+    else if (this.entry().host.connected && !this.#scrolling) this.stream.write(bytes);
+  }
+
+  /** Pointing is not typing: it does not claim the size, and one that failed would be wrong if sent later. */
   #gesture(text: string): void {
     const { host, terminal } = this.entry();
-    if (!host.connected || this.emulator.options.disableStdin) return;
-    host.client.call("terminal.send", { terminal: terminal.handle, text }).catch(report);
+    if (this.emulator.options.disableStdin) return;
+    host.client.call("terminal.send", { terminal: terminal.handle, text }).catch(() => {});
   }
 
   /** The daemon brackets a paste, and makes sure that its text cannot end the brackets early. */

@@ -1,5 +1,6 @@
 import type { Terminal } from "orca-daemon-client";
-import { conditionOf, detailOf, nameOf } from "../state/labels.ts";
+import { showDetail } from "../app/detail.ts";
+import { conditionOf, nameOf } from "../state/labels.ts";
 import { button, iconButton } from "../widgets/controls.ts";
 import { showDialog } from "../widgets/dialog.ts";
 import { h, setText } from "../widgets/dom.ts";
@@ -37,7 +38,7 @@ export class PaneHeader {
     this.#summary.className = `summary ${tone}`;
     this.#dot.ariaLabel = this.#dot.title = label;
     setText(this.#name, nameOf(terminal));
-    setText(this.#detail, detailOf(terminal));
+    showDetail(this.#detail, terminal);
   }
 }
 

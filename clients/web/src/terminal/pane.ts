@@ -9,7 +9,8 @@ import type { Entry, Workspace } from "../state/workspace.ts";
 import { copy } from "../widgets/clipboard.ts";
 import { button } from "../widgets/controls.ts";
 import { h, setText } from "../widgets/dom.ts";
-import { messageOf, toast } from "../widgets/toast.ts";
+import { messageOf } from "../widgets/problem.ts";
+import { toast } from "../widgets/toast.ts";
 import { composer } from "./composer.ts";
 import { applyPreferences, createEmulator } from "./emulator.ts";
 import { keyRow } from "./key-row.ts";
@@ -80,11 +81,13 @@ export class Pane {
     this.#stopFollowing = preferencesChanged.follow(() => {
       applyPreferences(emulator);
       this.#stage.layOut();
+      this.#search.refresh();
     });
     const keyboard = new Keyboard(() => this.entry, emulator, this.#stream, this.undelivered);
     scrollByTouch(this.#stage, emulator, (event) => keyboard.turnWheel(event));
     if (this.entry.host.canControl)
       this.#typing.append(keyRow(keyboard), composer(this.entry.address, keyboard));
+    emulator.textarea?.setAttribute("aria-description", `${keysOf("list")} leaves the terminal.`);
     this.#stage.element.onclick = () => emulator.focus();
     this.update(this.entry);
     this.focus();

@@ -32,7 +32,7 @@ export class SearchBar {
       iconButton("down", "Later match", () => this.#find("findNext"), "Shift+Enter"),
       iconButton("close", "Close search", () => this.#close(), "Esc"),
     );
-    this.#text.oninput = () => this.#restart();
+    this.#text.oninput = () => this.refresh();
     this.#text.onkeydown = ({ key, shiftKey }) => {
       if (key === "Enter") this.#find(shiftKey ? "findNext" : "findPrevious");
     };
@@ -46,7 +46,7 @@ export class SearchBar {
     this.#text.value = this.emulator.getSelection().split("\n")[0] || this.#text.value;
     this.#text.select();
     this.#text.focus();
-    this.#restart();
+    this.refresh();
   }
 
   #close(): void {
@@ -57,10 +57,12 @@ export class SearchBar {
 
   #toggleCase(): void {
     this.#matchCase.ariaPressed = String(this.#matchCase.ariaPressed !== "true");
-    this.#restart();
+    this.refresh();
   }
 
-  #restart(): void {
+  /** Search anew, if the bar is open. */
+  refresh(): void {
+    if (this.element.hidden) return;
     this.#addon.clearDecorations();
     this.emulator.clearSelection();
     this.#find("findPrevious");

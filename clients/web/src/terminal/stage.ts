@@ -31,6 +31,7 @@ export class Stage {
   viewport: Viewport | undefined;
   /** Whether to keep the cursor in view. Panning by hand turns it off until the next layout. */
   followsCursor = true;
+  #overflows = false;
   readonly #observer = new ResizeObserver(() => this.layOut());
 
   constructor(
@@ -57,8 +58,10 @@ export class Stage {
   layOut(): void {
     const { options, cols, rows } = this.emulator;
     const width = this.element.offsetWidth - (handheld.matches ? 0 : SCROLLBAR_WIDTH);
-    const height = this.element.offsetHeight;
-    if (!height) return;
+    // A notice borrows its room, or every dropped connection would resize the program twice.
+    const borrowed = document.querySelector(".notices")?.clientHeight ?? 0;
+    const height = this.element.offsetHeight + borrowed;
+    if (!this.element.offsetParent) return;
     options.fontSize = preferences.fontSize;
     const fits = clampedViewport(width / this.cell.width, height / this.cell.height);
     // A phone's keyboard comes and goes, and the text should not change size with it.
@@ -66,6 +69,7 @@ export class Stage {
     const smallest = preferences.fitWidth ? SMALLEST_FONT : SMALLEST_READABLE_FONT;
     options.fontSize = Math.max(smallest, Math.floor(preferences.fontSize * scale * 10) / 10);
     this.viewport = fits;
+    this.#overflows = this.element.scrollHeight > this.element.clientHeight;
     this.followsCursor = true;
     this.#revealCursor();
     this.onLayout();
@@ -76,8 +80,7 @@ export class Stage {
   }
 
   #revealCursor(): void {
-    const hidden = this.emulator.rows - (this.viewport?.rows ?? 0);
-    if (!this.followsCursor || hidden <= 0) return;
+    if (!this.followsCursor || !this.#overflows) return;
     // Programs put hints and status lines just under the cursor.
     const bottom = (this.emulator.buffer.active.cursorY + 4) * this.cell.height;
     this.element.scrollTop = bottom - this.element.clientHeight;

@@ -4,12 +4,13 @@ import type { Entry } from "../state/workspace.ts";
 import { copy } from "../widgets/clipboard.ts";
 import { button } from "../widgets/controls.ts";
 import { h } from "../widgets/dom.ts";
-import { messageOf } from "../widgets/toast.ts";
+import { messageOf } from "../widgets/problem.ts";
 
-export type Input = Pick<SendParams, "text" | "paste" | "keys" | "enter">;
+export type Input = Pick<SendParams, "text" | "paste" | "keys" | "enter" | "interrupt">;
 
 interface Held {
   inputs: Input[];
+  characters: number;
   /** Some of it left before the connection dropped. */
   uncertain: boolean;
   text: HTMLElement;
@@ -35,10 +36,8 @@ export class Undelivered {
     const code = error instanceof OrcaError ? error.code : undefined;
     held.inputs.push(input);
     held.uncertain ||= wasUncertain || code === "outcome_unknown";
-    const count = held.inputs.reduce(
-      (sum, { keys }) => sum + (keys?.length ?? 0),
-      textOf(held.inputs).length,
-    );
+    held.characters += input.interrupt ? 1 : (input.keys?.length ?? textOf(input).length);
+    const count = held.characters;
     const amount = count === 1 ? "1 character" : `${count.toLocaleString()} characters`;
     const outcome = held.uncertain ? "may not have been delivered" : "was not delivered";
     const offline = code === "outcome_unknown" || code === "runtime_unavailable";
@@ -52,13 +51,13 @@ export class Undelivered {
       notice.remove();
       document.querySelector<HTMLElement>(":root:not(.handheld) .xterm-helper-textarea")?.focus();
     };
-    const held: Held = { inputs: [], uncertain: false, text: h("span"), discard };
+    const held: Held = { inputs: [], characters: 0, uncertain: false, text: h("span"), discard };
     const notice = h(
       "div",
       { className: "notice failure", role: "alert" },
       held.text,
       button("Send now", () => this.#resend(entry, held)),
-      button("Copy", () => copy(textOf(held.inputs).replaceAll("\r", "\n"))),
+      button("Copy", () => copy(held.inputs.map(textOf).join("").replaceAll("\r", "\n"))),
       button("Discard", discard),
     );
     this.#held.set(entry.address, held);
@@ -76,6 +75,6 @@ export class Undelivered {
   }
 }
 
-function textOf(inputs: Input[]): string {
-  return inputs.map(({ text, paste, enter }) => (text ?? "") + (paste ?? "") + (enter ? "\r" : "")).join("");
+function textOf({ text, paste, enter }: Input): string {
+  return (text ?? "") + (paste ?? "") + (enter ? "\r" : "");
 }

@@ -40,11 +40,6 @@ export function field(label: string, control: HTMLElement, hint?: string): HTMLE
   );
 }
 
-/** Where a refusal shows its reason. It takes no room while empty. */
-export function problemLine(text = ""): HTMLElement {
-  return h("p", { className: "problem", role: "alert" }, text);
-}
-
 export function logo(): HTMLImageElement {
   const src = document.querySelector<HTMLLinkElement>("link[rel=icon]")?.href;
   return h("img", { className: "logo", src, alt: "" });

@@ -1,6 +1,6 @@
-import { button, iconButton, problemLine } from "./controls.ts";
+import { button, iconButton } from "./controls.ts";
 import { h } from "./dom.ts";
-import { messageOf } from "./toast.ts";
+import { problemLine, showProblem } from "./problem.ts";
 
 /** Show a modal dialog. The browser traps the focus in it, closes it on Escape and gives the focus back. */
 export function showDialog(title: string, className: string, ...content: Node[]): HTMLDialogElement {
@@ -44,7 +44,7 @@ export function showForm({ title, content, action, dangerous, submit }: Form): H
       await submit();
       dialog.close();
     } catch (error) {
-      problem.textContent = messageOf(error);
+      showProblem(problem, error);
     }
     confirm.ariaDisabled = null;
   };

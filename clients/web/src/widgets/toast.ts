@@ -1,12 +1,9 @@
 import { h } from "./dom.ts";
+import { messageOf } from "./problem.ts";
 
 const SHOWN_MS = 6000;
 
 export const toasts = h("div", { className: "toasts", role: "status" });
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
 
 export function toast(text: string): void {
   if ([...toasts.children].some((shown) => shown.textContent === text)) return;

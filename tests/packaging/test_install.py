@@ -1,0 +1,131 @@
+"""The project as a user gets it: built from a clean copy, and installed outside the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import urllib.error
+import urllib.request
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.browser import run
+from tests.support.programs import need
+
+CHECKOUT = Path(__file__).parents[2]
+
+pytestmark = pytest.mark.timeout(600)
+
+
+@pytest.fixture
+def clone(tmp_path):
+    """A repository of the checkout's files as they are now, without what git ignores."""
+    git, folder = need("git"), tmp_path / "clone"
+    for name in run(git, "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=CHECKOUT).split(
+        "\0"
+    ):
+        if (CHECKOUT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(CHECKOUT / name, folder / name)
+    run(git, "init", cwd=folder)
+    run(git, "add", ".", cwd=folder)
+    run(git, "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "Test", cwd=folder)
+    return folder
+
+
+@pytest.fixture
+def install(tmp_path, new_daemon):
+    """Install into a new virtual environment, and start that installation's daemon."""
+
+    def install(*source, path=os.environ["PATH"], dependencies=False):
+        venv = tmp_path / "venv"
+        run(sys.executable, "-m", "venv", "--without-pip", venv, cwd=tmp_path)
+        options = []
+        if not dependencies:
+            # Borrowed, to save time. A folder's own .pth files are not followed, so the checkout stays out.
+            (site,) = venv.glob("lib/*/site-packages")
+            (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+            options = ["--no-deps", "--no-build-isolation", "--ignore-installed"]
+        pip = [sys.executable, "-m", "pip", "--python", venv / "bin" / "python"]
+        run(*pip, "install", "--no-compile", *options, *source, cwd=tmp_path, env=os.environ | {"PATH": path})
+        daemon = new_daemon()
+        daemon.orca = str(venv / "bin" / "orca")
+        return daemon.start(launcher=[daemon.orca], cwd=tmp_path)
+
+    return install
+
+
+def orca(daemon, *arguments):
+    command = [daemon.orca, *arguments, "--json"]
+    done = subprocess.run(command, env=daemon.env, cwd=daemon.user_home, capture_output=True, text=True)
+    reply = json.loads(done.stdout)
+    assert done.returncode == (0 if reply["ok"] else 1)
+    return reply.get("result") or reply["error"]
+
+
+def fetch(daemon, path):
+    try:
+        return urllib.request.urlopen(daemon.url + path).read().decode()
+    except urllib.error.HTTPError as error:
+        return f"{error.code} {error.read().decode()}"
+
+
+def assert_the_main_job_works(daemon):
+    orca(daemon, "terminal", "create", "--title", "demo")
+    orca(daemon, "terminal", "send", "--terminal", "demo", "--text", "echo $((6*7))", "--enter")
+    assert daemon.call("terminal.wait", terminal="demo", for_="text", pattern="^42$")["satisfied"]
+    assert "42" in orca(daemon, "terminal", "read", "--terminal", "demo")["lines"]
+    refusal = orca(daemon, "terminal", "create", "--shell", "cmd")
+    assert refusal["code"] == "shell_refused" and "Windows" in refusal["message"]
+    assert len(orca(daemon, "terminal", "list")["terminals"]) == 1
+
+
+def assert_the_ui_is_served(daemon, name):
+    assert orca(daemon, "ui")["url"].startswith(f"{daemon.url}/#code=")
+    assert f"<title>{name}</title>" in fetch(daemon, "/")
+    assert "terminal.subscribe" in fetch(daemon, "/app.js")
+    assert "@xterm/xterm" in fetch(daemon, "/licenses.txt")
+    assert json.loads(fetch(daemon, "/manifest.webmanifest"))["name"] == name
+
+
+def test_a_wheel_built_from_an_sdist(clone, install, tmp_path):
+    need("npm")
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path / "built", cwd=clone)
+    (wheel,) = tmp_path.glob("built/*.whl")
+    folders = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name}
+    assert folders == {"orca_daemon", "orca_client", "orca_cli"}
+    assert run(need("git"), "status", "--porcelain", "--ignored", "clients", cwd=clone) == ""
+    shutil.rmtree(clone)
+    daemon = install(wheel)
+    assert_the_main_job_works(daemon)
+    assert_the_ui_is_served(daemon, "Orca")
+
+
+def test_a_git_url_with_only_the_declared_dependencies(clone, install):
+    need("npm")
+    daemon = install(f"git+{clone.as_uri()}", dependencies=True)
+    assert_the_main_job_works(daemon)
+    assert_the_ui_is_served(daemon, "Orca")
+
+
+def test_an_editable_install(clone, install):
+    need("npm")
+    assert_the_ui_is_served(install("--editable", clone), "Orca Dev")
+
+
+@pytest.mark.parametrize("failing", [[], ["node", "npm"]], ids=["no Node", "npm fails"])
+def test_without_a_working_node_only_the_ui_is_missing(clone, install, tmp_path, failing):
+    tools = tmp_path / "tools"
+    tools.mkdir()
+    for name in failing:
+        (tools / name).write_text("#!/bin/sh\nexit 1\n")
+        (tools / name).chmod(0o755)
+    daemon = install(clone, path=str(tools))
+    assert_the_main_job_works(daemon)
+    error = orca(daemon, "ui")
+    assert error["code"] == "unsupported" and "Install Node.js" in error["message"]
+    assert fetch(daemon, "/") == f"404 {error['message']}"
