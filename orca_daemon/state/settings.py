@@ -1,5 +1,6 @@
 """What `config.toml` may say, and the defaults."""
 
+import re
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -7,8 +8,7 @@ from msgspec import Meta, Struct
 Positive = Annotated[int, Meta(ge=1, le=2**53)]
 
 _AUTHORITY = r"(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(:\d+)?"
-HostName = Annotated[str, Meta(pattern=rf"^\s*{_AUTHORITY}\s*$")]
-Origin = Annotated[str, Meta(pattern=rf"^\s*[\w+.-]+://({_AUTHORITY})?/?\s*$")]
+_ORIGIN = rf"[\w+.-]+://({_AUTHORITY})?/?"
 
 
 class _Section(Struct, rename="camel", forbid_unknown_fields=True, frozen=True):
@@ -30,10 +30,19 @@ class Limits(_Section, frozen=True):
 
 
 class ServerSettings(_Section, frozen=True):
-    allowed_hosts: tuple[HostName, ...] = ()
-    allowed_origins: tuple[Origin, ...] = ()
+    allowed_hosts: tuple[str, ...] = ()
+    allowed_origins: tuple[str, ...] = ()
     tls_certificate: str | None = None
     tls_key: str | None = None
+
+    def __post_init__(self) -> None:
+        for key, entries, pattern, example in (
+            ("allowedHosts", self.allowed_hosts, _AUTHORITY, "desk.example.net"),
+            ("allowedOrigins", self.allowed_origins, _ORIGIN, "https://desk.example.net:8443"),
+        ):
+            for entry in entries:
+                if not re.fullmatch(pattern, entry.strip(), re.ASCII):
+                    raise ValueError(f"server.{key} takes entries like {example!r}, not {entry[:80]!r}")
 
 
 class Settings(_Section, frozen=True):

@@ -10,7 +10,7 @@ import pytest
 
 from orca_daemon.protocol.catalog import METHODS
 from orca_daemon.server.envelope import parse
-from tests.support.transports import LISTEN, dial, post, request, with_limits
+from tests.support.transports import LISTEN, dial, pair, post, request, with_limits
 
 MIB = 2**20
 
@@ -120,6 +120,14 @@ async def test_idle_connections_cannot_shut_the_owner_out(new_daemon):
     await daemon.disconnect()
     for connection in idle:
         connection.close()
+
+
+def test_unfinished_handshakes_cannot_shut_a_device_out(new_daemon):
+    daemon = new_daemon().start(*LISTEN, launcher=with_limits(MAX_IDLE_CONNECTIONS=8, HEADER_SECONDS=600))
+    with contextlib.ExitStack() as stack:
+        stalled = [stack.enter_context(dial(daemon.ready["remoteUrl"])) for _ in range(20)]
+        assert stalled[0].recv(1) == b""
+        assert "token" in pair(daemon)
 
 
 async def test_clients_that_never_finish_a_request(new_daemon):
