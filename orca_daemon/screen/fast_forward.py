@@ -4,6 +4,7 @@ With the cursor on a fresh bottom row, plain output leaves only two things behin
 a count of lines, and the pen.
 """
 
+import itertools
 import re
 
 from orca_daemon.screen.charsets import ASCII
@@ -12,15 +13,16 @@ from orca_daemon.screen.emulator import Emulator
 from orca_daemon.screen.log import Log
 from orca_daemon.screen.parser import Parser
 from orca_daemon.screen.row import CONTINUED, Row
+from orca_daemon.screen.style import RENDITION
 
 # These bound the time of one call, which then skips less.
 MAX_DRAWN = 128 * 1024
-MAX_SGR_SCAN = 512 * 1024
-MAX_DISTINCT_SGR = 4096
+MAX_SGR = 8192
 
 _STEP = 2048
+_RECENT = 4096
+_MAX_REPEATS = 64
 _SGR = re.compile(rb"\x1b\[[0-;]*m")
-_RESET = re.compile(rb".*(\x1b\[0*[;m])", re.DOTALL)
 _LONE_RETURN = re.compile(rb"\r[^\n]")
 
 
@@ -45,9 +47,10 @@ def fast_forward(parser: Parser, backlog: bytes) -> int:
     if parser.pending or parser.opened:
         return start
     if backlog.find(b"\x1b", start, end) >= 0:
-        end = _carry_pen(emulator, backlog, start, end)
-    if end <= start:
-        return start
+        end = _before_hazard(backlog, start, end)
+        if end <= start or (pen := _pen_after(emulator.pen, backlog, start, end)) is None:
+            return start
+        emulator.pen = pen
     count = backlog.count(b"\n", start, end)
     page = emulator.page
     emulator.transcript.settle(page, 0, page.bottom)
@@ -83,21 +86,25 @@ def _line_start(backlog: bytes, before: int) -> int:
     return found + 2 if found >= 0 else 0
 
 
-def _carry_pen(emulator: Emulator, backlog: bytes, start: int, end: int) -> int:
-    """Give the emulator the pen that it would have at `end`, or at the earlier position returned."""
-    # An erase from the first column can split a wrapped line in two, and so change the count.
+def _before_hazard(backlog: bytes, start: int, end: int) -> int:
+    """An erase from the first column can split a wrapped line in two, and so change the count."""
     if backlog.find(b"\x1b[K", start, end) >= 0 and (hazard := _LONE_RETURN.search(backlog, start, end)):
-        end = max(_line_start(backlog, hazard.start()), start)
-    if reset := _RESET.match(backlog, max(start, end - _STEP * 8), end):
-        since = reset.start(1)
-    else:
-        since = start
-        end = _line_start(backlog, min(end, start + MAX_SGR_SCAN))
-    # Each SGR overwrites some bits, so only the last use of each matters.
-    latest_first = dict.fromkeys(reversed(_SGR.findall(backlog, since, end)))
-    if len(latest_first) > MAX_DISTINCT_SGR:
-        return start
-    for sequence in reversed(latest_first):
-        keep, add = COMMANDS[sequence.decode()][1]
-        emulator.pen = emulator.pen & keep | add
+        return _line_start(backlog, hazard.start())
     return end
+
+
+def _pen_after(pen: int, backlog: bytes, start: int, end: int) -> int | None:
+    """Each SGR overwrites some bits, so only the last use of each matters, and nothing before a reset."""
+    near = max(end - _RECENT, start)
+    recent = _SGR.findall(backlog, near, end)
+    earlier = []
+    if all(COMMANDS[sequence.decode()][1][0] & RENDITION for sequence in set(recent)):
+        repeats = b"|".join(re.escape(sequence[1:]) for sequence in sorted(set(recent))[:_MAX_REPEATS])
+        others = re.compile(rb"\x1b(?!%s)\[[0-;]*m" % repeats) if repeats else _SGR
+        earlier = [match[0] for match in itertools.islice(others.finditer(backlog, start, end), MAX_SGR)]
+        if len(earlier) == MAX_SGR:
+            return None
+    for sequence in earlier + recent:
+        keep, add = COMMANDS[sequence.decode()][1]
+        pen = pen & keep | add
+    return pen

@@ -140,7 +140,8 @@ def _rewrap(line: list[Row], old_columns: int, columns: int, limit: int) -> list
     if columns > old_columns:
         text = text.rstrip(EMPTY)
 
-    cuts = [0]
+    # Narrow text is cut evenly, so there is no need to walk the part that will be dropped.
+    cuts = [0 if TAIL in text else max(len(text) // columns - limit, 0) * columns]
     while (end := cuts[-1] + columns) < len(text):
         cuts.append(end - (text[end] == TAIL))
     cuts.append(len(text))
@@ -151,7 +152,7 @@ def _rewrap(line: list[Row], old_columns: int, columns: int, limit: int) -> list
         Row(0, True, text[start:end], styles[start:end], marked, entry)
         for start, end in itertools.pairwise(cuts[-limit - 1 :])
     ]
-    if len(cuts) <= limit + 1:
+    if cuts[0] == 0 and len(cuts) <= limit + 1:
         rows[0].wrapped, rows[0].entry, rows[0].wiped = first.wrapped, first.entry, first.wiped
     rows[-1].unreported = any(row.unreported for row in line)
     return rows

@@ -5,6 +5,7 @@ zeros, or control characters and invalid UTF-8 in its middle.
 """
 
 import codecs
+import functools
 import re
 from typing import NamedTuple
 
@@ -12,10 +13,11 @@ from orca_daemon.screen import queries
 from orca_daemon.screen.syntax import CAN, CONTROLS, MAX_PARAMETERS, normalize, parse_osc, split_controls
 
 MAX_HELD = 2000
+_MAX_CACHED_LENGTH = 64
 C1_LEAD = b"\xc2"  # the first byte of every C1 control
 
 # The lookahead passes quickly over sequences that are certainly complete and harmless.
-_NOTEWORTHY = r"\x1b(?!\[[0-;]*+[@-bd-mr]|\[\?[0-;]*+[hl]|\([0B])"
+_NOTEWORTHY = r"\x1b(?!\[[0-;]*+[@-bd-mr]|\[\?[0-;]*+[hl]|\([0B]|[78=>M]|\][0278];[ -~]*+(?:\x07|\x1b\\))"
 _NEXT = re.compile(_NOTEWORTHY)
 _NEXT_WITH_C1 = re.compile(rf"{_NOTEWORTHY}|[\x90\x98\x9b\x9d-\x9f]")
 _OPENERS = "\x1b\x90\x98\x9b\x9d\x9e\x9f"
@@ -44,6 +46,24 @@ class Mark(NamedTuple):
     status: int | None
 
 
+class _Meaning(NamedTuple):
+    sequence: str  # in its usual spelling
+    residue: bytes | None = None  # only for a query: what else it did, which must stay in the stream
+    mark: tuple[str, int | None] | None = None
+
+
+def _interpret(spelling: str) -> _Meaning:
+    controls, sequence = split_controls(normalize(spelling))
+    if queries.is_query(sequence):
+        return _Meaning(sequence, residue=("".join(controls) + queries.settings_in(sequence)).encode())
+    if (osc := parse_osc(sequence)) and osc[0] == 133 and (mark := _MARK.match(osc[1])):
+        return _Meaning(sequence, mark=(mark[1], int(mark[2]) if mark[2] and mark[1] == "D" else None))
+    return _Meaning(sequence)
+
+
+_interpret_cached = functools.lru_cache(maxsize=512)(_interpret)
+
+
 class Scan:
     """The first `skip` bytes of `data` stand for output that was sent before. They start `out` too."""
 
@@ -64,16 +84,18 @@ class Scan:
         end = 0
         while (opener := self._next.search(text, end)) and (match := _SEQUENCE.match(text, opener.start())):
             start, end = match.span()
-            controls, sequence = split_controls(normalize(match[0]))
+            meaning = (_interpret_cached if end - start <= _MAX_CACHED_LENGTH else _interpret)(match[0])
+            sequence = meaning.sequence
             finished = match.lastindex is not None
             if not finished and self._may_go_on(sequence, end):
                 return self._carry(start, sequence)
             # Whatever ends a string also makes it take effect.
             if finished or sequence.startswith(_STRING_KINDS):
-                if queries.is_query(sequence):
-                    self._remove(start, end, sequence, "".join(controls))
+                if meaning.residue is not None:
+                    self._remove(start, end, sequence, meaning.residue)
                     continue
-                self._note_mark(start, end, sequence)
+                if meaning.mark:
+                    self._note_mark(start, end, *meaning.mark)
             if not finished and text[end] in _OPENERS:
                 self._cut_at, self._cut = end, sequence
         self._copy_to(len(text))
@@ -91,7 +113,7 @@ class Scan:
         self.out += self._text[self._copied : position].encode(errors="surrogateescape")
         self._copied = position
 
-    def _remove(self, start: int, end: int, query: str, controls: str) -> None:
+    def _remove(self, start: int, end: int, query: str, residue: bytes) -> None:
         self._copy_to(start)
         self._copied = end
         if len(self.out) < len(self._sent):  # too long to hold, so it can only be cancelled
@@ -99,17 +121,15 @@ class Scan:
             return
         if start == self._cut_at or partial_character(self.out):
             self.out += CAN.encode()
-        self.out += (controls + queries.settings_in(query)).encode()
+        self.out += residue
         self.queries.append((len(self.out) - len(self._sent), query.encode()))
 
-    def _note_mark(self, start: int, end: int, sequence: str) -> None:
-        if (osc := parse_osc(sequence)) and osc[0] == 133 and (mark := _MARK.match(osc[1])):
-            self._copy_to(start)
-            first = max(len(self.out) - len(self._sent), 0)
-            self._copy_to(end)
-            if (after := len(self.out) - len(self._sent)) > 0:
-                status = int(mark[2]) if mark[2] and mark[1] == "D" else None
-                self.marks.append(Mark(first, after, mark[1], status))
+    def _note_mark(self, start: int, end: int, kind: str, status: int | None) -> None:
+        self._copy_to(start)
+        first = max(len(self.out) - len(self._sent), 0)
+        self._copy_to(end)
+        if (after := len(self.out) - len(self._sent)) > 0:
+            self.marks.append(Mark(first, after, kind, status))
 
     def _carry(self, start: int, sequence: str) -> tuple[bytes, bytes]:
         """Hold back the unfinished sequence at `start` if it may matter and fits; else pass it on."""

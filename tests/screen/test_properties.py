@@ -121,3 +121,14 @@ def test_some_modes_forbid_fast_forward(setup):
     screen.feed(setup)
     assert not screen.can_fast_forward
     assert screen.fast_forward(b"line\r\n" * 5000) == 0
+
+
+def test_fast_forward_keeps_a_style_that_was_set_long_before():
+    lines = b"\x1b[31mred\x1b[39m\r\n" * 3000
+    backlog = lines + b"\x1b[3m\x1b[1;42m\x1b[23m" + lines
+    full, fast = Screen(12, 5, 20), Screen(12, 5, 20)
+    full.feed(backlog)
+    count = fast.fast_forward(backlog)
+    fast.feed(backlog[count:])
+    assert count > len(backlog) * 0.9
+    assert observe(fast) == observe(full)
