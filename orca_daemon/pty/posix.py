@@ -14,7 +14,7 @@ from orca_daemon.protocol.local.home import Home
 from orca_daemon.pty.interface import Pty, Spawn, Survivor
 from orca_daemon.pty.keeper_link import KeeperLink, start_keeper
 from orca_daemon.pty.posix_pty import PosixPty
-from orca_daemon.pty.process_tree import Lineage, end_tree
+from orca_daemon.pty.process_tree import Lineage, Reaper
 
 # Not the hard limit: on some systems every spawn closes each possible descriptor in turn.
 _WANTED_DESCRIPTORS = 10_240 if sys.platform == "darwin" else 65_536
@@ -37,6 +37,7 @@ class PosixBackend:
         self._link: KeeperLink | None = None
         self._linking = asyncio.Lock()
         self._ptys: weakref.WeakSet[PosixPty] = weakref.WeakSet()
+        self._reaper = Reaper(self._live_sessions)
         self._descriptor_limit = _raise_descriptor_limit()
 
     async def start(self) -> list[Survivor]:
@@ -78,7 +79,7 @@ class PosixBackend:
         return self._pty(link, spawn.handle, fds[0])
 
     async def end_leftovers(self, handle: str) -> None:
-        await end_tree(lambda: Lineage(handle))
+        await self._reaper.end(lambda: Lineage(handle))
 
     async def stop(self) -> None:
         for pty in self._ptys:
@@ -88,9 +89,13 @@ class PosixBackend:
             self._link.close()
 
     def _pty(self, link: KeeperLink, handle: str, master: int) -> PosixPty:
-        pty = PosixPty(link, handle, master)
+        pty = PosixPty(link, self._reaper, handle, master)
         self._ptys.add(pty)
         return pty
+
+    def _live_sessions(self) -> set[int]:
+        terminals = self._link.terminals.values() if self._link and self._link.alive else ()
+        return {facts["pid"] for facts in terminals if "status" not in facts}
 
     async def _live_link(self) -> KeeperLink:
         async with self._linking:

@@ -20,7 +20,7 @@ import psutil
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.pty.interface import MAX_READ, Exit, LineDiscipline, Listener
 from orca_daemon.pty.keeper_link import KeeperLink
-from orca_daemon.pty.process_tree import Lineage, end_tree
+from orca_daemon.pty.process_tree import Lineage, Reaper
 
 _BATCH_BYTES = 128 * 1024  # read from one terminal before others get their turn
 _LONE_READ_BYTES = 512  # a shorter first read is an echo or a prompt, and is passed on at once
@@ -46,7 +46,8 @@ def _exit_of(status: int) -> Exit:
 
 
 class PosixPty:
-    def __init__(self, link: KeeperLink, handle: str, master: int) -> None:
+    def __init__(self, link: KeeperLink, reaper: Reaper, handle: str, master: int) -> None:
+        self._reaper = reaper
         self._link = link
         self._handle = handle
         self._facts = link.terminals[handle]
@@ -192,18 +193,16 @@ class PosixPty:
             return 0
 
     def _lineage(self) -> Lineage:
-        others = {facts["pid"] for facts in self._link.terminals.values() if "status" not in facts}
         return Lineage(
             self._handle,
             session=self.pid,
             session_until=self._facts.get("ended", float("inf")),
             tty=self._facts["tty"] if self._master >= 0 else None,
             keeper=self._link.pid,
-            foreign_sessions=others - {self.pid},
         )
 
     async def end(self) -> None:
-        await end_tree(self._lineage)
+        await self._reaper.end(self._lineage)
 
     def detach(self) -> None:
         """Close our descriptor, leaving the keeper's."""

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 import re
+import sys
 import time
 from collections.abc import Callable
 
@@ -100,6 +101,8 @@ class Activity:
     def _set_cwd(self, cwd: str | None) -> bool:
         # JSON cannot carry a name that is not UTF-8.
         cwd = cwd and cwd.encode(errors="replace").decode()
+        if sys.platform == "win32" and self._record.local and cwd:
+            cwd = os.path.normpath(re.sub(r"^/([a-zA-Z])(/|$)", r"\1:/", cwd))  # Git Bash says /c/Users
         if not cwd or cwd == self._record.cwd:
             return False
         self._record.cwd = cwd

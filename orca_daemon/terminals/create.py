@@ -3,7 +3,8 @@
 import asyncio
 import hashlib
 import secrets
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import msgspec
@@ -16,11 +17,14 @@ from orca_daemon.protocol.terminals import CreateParams, CreateResult
 from orca_daemon.pty.interface import Spawn
 from orca_daemon.state.settings import TerminalSettings
 from orca_daemon.terminals import restore
+from orca_daemon.terminals.launch_files import LaunchFiles
 from orca_daemon.terminals.pool import Pool
 from orca_daemon.terminals.record import VERSION, Launch, Mutation, Record
 from orca_daemon.terminals.terminal import Terminal
 
 _DRY_RUN_HANDLE = "term_000000000000"  # fixed, so that the same request gives the same plan
+
+_Started = tuple[Terminal, LaunchPlan]
 
 
 async def create(
@@ -44,7 +48,7 @@ async def create(
         params=params,
         project=find_project(params.project) if params.project else None,
         handle=handle,
-        folder=pool.store.launch_folder(handle),
+        folder=pool.store.launch_files.folder(handle),
         default_shell=settings.shell,
         prompt_marks=settings.prompt_marks,
     )
@@ -53,7 +57,8 @@ async def create(
         return CreateResult(plan=describe_plan(plan, host), warnings=list(plan.warnings))
 
     # A repeat may have overtaken us while we planned.
-    terminal = await _earlier(pool, mutation) or await _start(pool, request, plan, mutation)
+    if not (terminal := await _earlier(pool, mutation)):
+        terminal, plan = await _start(pool, lambda: _spawn(pool, request, plan, host, mutation), mutation)
     terminal.activity.refresh()
     return CreateResult(terminal=terminal.describe(), warnings=list(plan.warnings))
 
@@ -77,7 +82,7 @@ async def _earlier(pool: Pool, mutation: Mutation | None) -> Terminal | None:
     return terminal
 
 
-async def _start(pool: Pool, request: LaunchRequest, plan: LaunchPlan, mutation: Mutation | None) -> Terminal:
+async def _start(pool: Pool, spawn: Callable[[], Awaitable[_Started]], mutation: Mutation | None) -> _Started:
     if pool.stopping:
         raise OrcaError("runtime_unavailable", "The daemon is stopping. Try again once it has started.")
     if pool.running_count + len(pool.creating) >= pool.limits.running_terminals:
@@ -87,21 +92,52 @@ async def _start(pool: Pool, request: LaunchRequest, plan: LaunchPlan, mutation:
             "(limits.runningTerminals). Close one.",
         )
 
-    async def spawn() -> Terminal:
+    async def counted() -> _Started:
         try:
-            return await _spawn(pool, request, plan, mutation)
+            return await spawn()
         finally:
             del pool.creating[task]
 
     # Shielded: a caller that leaves now must not leave a process that no terminal owns.
-    task = asyncio.create_task(spawn())
+    task = asyncio.create_task(counted())
     pool.creating[task] = mutation
-    terminal = await asyncio.shield(task)
+    terminal, plan = await asyncio.shield(task)
     await asyncio.shield(terminal.saver.save_record())
-    return terminal
+    return terminal, plan
 
 
-async def _spawn(pool: Pool, request: LaunchRequest, plan: LaunchPlan, mutation: Mutation | None) -> Terminal:
+def _files(plan: LaunchPlan) -> dict[str, str]:
+    return {**plan.files, **(plan.startup.files if plan.startup else {})}
+
+
+def _write_files(files: LaunchFiles, request: LaunchRequest, plan: LaunchPlan, host: Host) -> LaunchPlan:
+    try:
+        return files.write(
+            request.handle, plan, _files, lambda to: plan_launch(replace(request, folder=to), host)
+        )
+    except OrcaError as error:
+        bare = plan_launch(replace(request, prompt_marks=False), host)
+        if _files(bare):
+            raise
+        return replace(bare, warnings=[*bare.warnings, f"This terminal has no prompt marks. {error}"])
+
+
+async def _spawn(
+    pool: Pool, request: LaunchRequest, plan: LaunchPlan, host: Host, mutation: Mutation | None
+) -> _Started:
+    files = pool.store.launch_files
+    try:
+        if _files(plan):
+            plan = await asyncio.to_thread(_write_files, files, request, plan, host)
+        return await _spawn_planned(pool, request, plan, mutation), plan
+    except OrcaError:
+        await asyncio.to_thread(files.remove_all, request.handle)
+        raise
+
+
+async def _spawn_planned(
+    pool: Pool, request: LaunchRequest, plan: LaunchPlan, mutation: Mutation | None
+) -> Terminal:
     params, handle = request.params, request.handle
     record = Record(
         VERSION,
@@ -133,12 +169,9 @@ async def _spawn(pool: Pool, request: LaunchRequest, plan: LaunchPlan, mutation:
         parts.memory.descriptor,
     )
     try:
-        if files := {**plan.files, **(plan.startup.files if plan.startup else {})}:
-            await asyncio.to_thread(pool.store.write_launch_files, files)
         pty = await pool.backend.spawn(spawn)
     except OrcaError:
         parts.memory.close_slots()
-        await asyncio.to_thread(pool.store.remove_launch_files, handle)
         raise
     record.pid = pty.pid
     return pool.add(parts, pty)

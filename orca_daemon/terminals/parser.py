@@ -86,6 +86,9 @@ class Parser:
         if self._task:
             await self.inspect(lambda _: None)
 
+    def close(self) -> None:
+        self._screen = Screen(1, 1, 0)
+
     def _reached(self, at: Cursor) -> bool:
         return self.cursor.offset >= at.offset and self.cursor.resize >= at.resize
 

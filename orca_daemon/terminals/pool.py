@@ -35,7 +35,7 @@ class Pool:
         self.store.keep_contents = settings.terminal.store_contents
         self.limits = settings.limits
         self.watchers: set[Watcher] = set()
-        self.creating: dict[asyncio.Task[Terminal], Mutation | None] = {}
+        self.creating: dict[asyncio.Task[object], Mutation | None] = {}
         self.stopping = False
         self._terminals: dict[str, Terminal] = {}
         self._ended: dict[str, Terminal] = {}  # in the order in which they ended
@@ -94,7 +94,7 @@ class Pool:
         restored += [
             (restore.from_disk(record, self.store, self.limits), None) for record in records.values()
         ]
-        self.store.remove_launch_files_except({survivor.handle for survivor in survivors})
+        self.store.launch_files.keep_only({survivor.handle for survivor in survivors})
         return restored
 
     def add(self, parts: Parts, pty: Pty | None) -> Terminal:

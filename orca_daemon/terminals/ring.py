@@ -58,6 +58,7 @@ class Ring:
         self.end: int = end
         self.resizes: int = resizes
         self.last_mark: bytes = last_mark
+        self.dimensions = self.resize_at(resizes - 1)[1:]
         self.filter_state = memory[at + _STATE.size : at + _STATE.size + held]
 
     @staticmethod
@@ -92,6 +93,7 @@ class Ring:
     def resize(self, cols: int, rows: int) -> None:
         _RESIZE.pack_into(self._memory, self._journal_place(self.resizes), self.end, cols, rows)
         self.resizes += 1
+        self.dimensions = cols, rows
         self._commit()
 
     def _commit(self) -> None:
@@ -115,7 +117,7 @@ class Ring:
 
     def resize_at(self, index: int) -> Resize:
         """The resize of that number, or the oldest that is kept."""
-        index = max(index, self.resizes - RESIZES_KEPT)
+        index = max(index, self.resizes - RESIZES_KEPT, 0)
         return Resize(*_RESIZE.unpack_from(self._memory, self._journal_place(index)))
 
     def seek(self, offset: int) -> Cursor | None:

@@ -7,9 +7,10 @@ import time
 from msgspec import UNSET
 
 from orca_daemon.launch import plan_run
+from orca_daemon.launch.model import Typed
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.terminals import RunParams, RunResult
-from orca_daemon.screen import Screen
+from orca_daemon.screen import OutputFilter, Screen
 from orca_daemon.terminals.feeding import feed_slice, is_heavy
 from orca_daemon.terminals.input_queue import Item
 from orca_daemon.terminals.prompt import Command, Span
@@ -18,6 +19,7 @@ from orca_daemon.terminals.terminal import Terminal
 from orca_daemon.terminals.waits import check_marks
 
 MAX_OUTPUT_ROWS = 100_000
+_SKIP_BYTES = 2**20  # longer output may have more rows than we keep
 _BUSY_GRACE_SECONDS = 0.5  # for a command that is just ending, such as one that was interrupted
 # Back at a quiet prompt for this long, the command is over although its own D mark has not come:
 _CUT_SHORT_SECONDS = 0.2  # the shell's has, as after an interrupt
@@ -27,14 +29,20 @@ _NOT_RUN_SECONDS = 2.0  # none has, so the shell rejected the line
 async def run(terminal: Terminal, params: RunParams) -> RunResult:
     began = time.monotonic()
     deadline = began + params.timeout_ms / 1000
-    record, store, _ = terminal.record, terminal.store, terminal.pty
+    record, files, _ = terminal.record, terminal.store.launch_files, terminal.pty
     check_marks(terminal, "run", promised=record.command_marks)
     name = secrets.token_hex(4)
-    typed = plan_run(record.dialect, params.command, store.launch_folder(record.handle), name)
+
+    def plan(folder: str) -> Typed:
+        return plan_run(record.dialect, params.command, folder, name)
+
+    typed = plan(files.folder(record.handle))
     command, entered = Command(f"aid={name}".encode()), False
     try:
         if typed.files:
-            await asyncio.to_thread(store.write_launch_files, typed.files)
+            typed = await asyncio.to_thread(
+                files.write, record.handle, typed, lambda typed: typed.files, plan
+            )
         if await _await_prompt(terminal, deadline):
             line = typed.text.encode() + b"\r"
             terminal.input.add(Item(line, len(line)))
@@ -43,7 +51,7 @@ async def run(terminal: Terminal, params: RunParams) -> RunResult:
     finally:
         # The shell may yet read the file of an unfinished command; that one goes with the terminal.
         if typed.files and (command.ended or not entered):
-            background(asyncio.to_thread(store.remove_files, typed.files))
+            background(asyncio.to_thread(files.remove, typed.files))
 
     duration_ms = round((time.monotonic() - began) * 1000)
     completed, running = command.ended, terminal.running
@@ -114,12 +122,18 @@ async def _render(terminal: Terminal, start: int, stop: int) -> tuple[str, bool]
     screen = Screen(cols, rows, MAX_OUTPUT_ROWS)
     terminal.flow.hold(cursor)
     try:
+        if stop - cursor.offset > _SKIP_BYTES and ring.run_end(cursor) >= stop:
+            cursor.offset += await asyncio.to_thread(_skip, screen, ring.read(cursor.offset, stop))
         while cursor.offset < stop:
             await feed_slice(screen, ring, cursor, stop)
             terminal.flow.update()
     finally:
         terminal.flow.release(cursor)
     return await asyncio.to_thread(_text, screen, cut) if is_heavy(screen) else _text(screen, cut)
+
+
+def _skip(screen: Screen, output: bytes) -> int:
+    return screen.fast_forward(output) if OutputFilter().feed(output).plain else 0
 
 
 def _text(screen: Screen, cut: bool) -> tuple[str, bool]:

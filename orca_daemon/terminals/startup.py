@@ -8,6 +8,7 @@ typed again.
 import asyncio
 import enum
 import re
+import sys
 import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -112,12 +113,12 @@ class Startup:
             terminal.input.add_urgent(line)
 
     def _replaced(self) -> bool:
+        """Whether an rc file has used `exec`."""
         arguments = self._launch.arguments
+        if sys.platform == "win32" or not arguments:
+            return False
         try:
-            return (
-                bool(arguments)
-                and psutil.Process(self._terminal.record.pid).cmdline()[-len(arguments) :] != arguments
-            )
+            return psutil.Process(self._terminal.record.pid).cmdline()[-len(arguments) :] != arguments
         except psutil.Error:
             return False
 

@@ -1,13 +1,11 @@
-"""Terminals on disk: a record and a screen each, and the files that carry a launch or a command.
+"""Terminals on disk: a record and a screen each.
 
 Everything here blocks, so it is called in a thread.
 """
 
 import contextlib
 import os
-import shutil
 import zlib
-from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import msgspec
@@ -16,6 +14,7 @@ from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.files import DamagedFileError, read_versioned, set_aside, write_private
 from orca_daemon.protocol.local.home import Home
 from orca_daemon.screen import Screen
+from orca_daemon.terminals.launch_files import LaunchFiles
 from orca_daemon.terminals.record import VERSION, Checkpoint, Record, decode_checkpoint
 
 
@@ -25,10 +24,7 @@ class Store:
         self.damage: list[str] = []
         self.failure: str | None = None  # of the latest write
         self._folder = Path(home.path("terminals"))
-        self._launches = Path(home.path("launch"))
-
-    def launch_folder(self, handle: str) -> str:
-        return str(self._launches / handle)
+        self.launch_files = LaunchFiles(home)
 
     def load_records(self) -> dict[str, Record]:
         for unfinished in self._folder.glob(".*.tmp"):
@@ -70,30 +66,12 @@ class Store:
         self.failure = None
         return True
 
-    def write_launch_files(self, files: Mapping[str, str]) -> None:
-        with contextlib.suppress(OSError):  # the write below reports it
-            self._launches.mkdir(0o700, exist_ok=True)
-        for path, text in files.items():
-            write_private(path, text.encode(errors="surrogateescape"), sync=False)
-
-    def remove_files(self, paths: Collection[str]) -> None:
-        for path in paths:
-            _remove(path)
-
-    def remove_launch_files(self, handle: str) -> None:
-        shutil.rmtree(self.launch_folder(handle), ignore_errors=True)
-
-    def remove_launch_files_except(self, handles: Collection[str]) -> None:
-        for folder in self._launches.glob("*"):
-            if folder.name not in handles:
-                self.remove_launch_files(folder.name)
-
     def remove_contents(self) -> None:
         for path in self._folder.glob("*.screen*"):
             _remove(path)
 
     def remove(self, handle: str) -> None:
-        self.remove_launch_files(handle)
+        self.launch_files.remove_all(handle)
         for path in (f"{handle}.screen", f"{handle}.json"):
             _remove(self._folder / path)
         if self.damage:
@@ -101,6 +79,6 @@ class Store:
                 _remove(aside)
 
 
-def _remove(path: str | Path) -> None:
+def _remove(path: Path) -> None:
     with contextlib.suppress(OSError):
         os.unlink(path)

@@ -49,10 +49,8 @@ class Subscription:
         return self._cursor.offset
 
     def acknowledge(self, offset: int) -> None:
-        if offset > self._cursor.offset:
-            raise OrcaError(
-                "invalid_argument", f"Offset {offset} is not sent yet; {self._cursor.offset} is next."
-            )
+        if offset > (sent := self._cursor.offset):
+            raise OrcaError("invalid_argument", f"Offset {offset} is past the last sent, {sent}.")
         self._acknowledged = max(self._acknowledged, offset)
         self._reset_unacknowledged = False
         self.terminal.pulse.fire()
@@ -78,7 +76,7 @@ class Subscription:
             offset = cursor.offset
             room = self._window - (offset - self._acknowledged)
             if offset < ring.start:
-                # A reset opens the window, so a client that acknowledges nothing must not get one after another.
+                # A reset opens the window, so a client that acknowledges nothing gets only one.
                 if room <= 0 and self._reset_unacknowledged:
                     await terminal.pulse.wait()
                 else:

@@ -1,8 +1,9 @@
 """One terminal: PTY -> filter -> ring -> readers, and the parts that hang off that path."""
 
 import asyncio
+import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -69,6 +70,7 @@ class Terminal:
         self._shell_job: int | None = None
         self._filter = OutputFilter(self.ring.filter_state)
         self._announced = self.ring.end
+        self._users = 1  # the pool, and each wait or run
         self.prompt = Prompt(self.ring.last_mark.decode(), command_marks=self.record.command_marks)
         self.saver = Saver(self, parts.memory, store)
         self.activity = Activity(self.record, pty, self._activity_changed)
@@ -116,10 +118,6 @@ class Terminal:
         )
 
     @property
-    def size(self) -> Size:
-        return self.ring.resize_at(self.ring.resizes - 1)[1:]
-
-    @property
     def input_pending(self) -> bool:
         return self._live and (bool(self.input) or bool(self.startup and self.startup.pending))
 
@@ -136,7 +134,7 @@ class Terminal:
 
     def describe(self) -> wire.Terminal:
         record, activity, last_output = self.record, self.activity, self.activity.last_output_time
-        cols, rows = self.size
+        cols, rows = self.ring.dimensions
         return wire.Terminal(
             handle=record.handle,
             title=record.title,
@@ -179,7 +177,7 @@ class Terminal:
         self.saver.record_changed()
 
     def _apply_size(self, size: Size) -> None:
-        if self._pty and self._live and size != self.size:
+        if self._pty and self._live and size != self.ring.dimensions:
             self.ring.resize(*size)
             self._pty.resize(*size)
             self.pulse.fire()
@@ -298,7 +296,7 @@ class Terminal:
         self.saver.record_changed()
         self.pulse.fire()
         self._on_change(self)
-        await asyncio.to_thread(self.store.remove_launch_files, record.handle)
+        await asyncio.to_thread(self.store.launch_files.remove_all, record.handle)
         # Until the disk has it all, the keeper's copy is the only one that would outlive us.
         if await self.saver.save() or self._memory.descriptor is None:
             await self._release()
@@ -326,6 +324,23 @@ class Terminal:
             await self.finishing
         await self._release()
         await asyncio.to_thread(self.store.remove, self.record.handle)
+        self._drop_user()
+
+    @contextlib.contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Keep the ring and the screen readable, even if the terminal is closed meanwhile."""
+        self._users += 1
+        try:
+            yield
+        finally:
+            self._drop_user()
+
+    def _drop_user(self) -> None:
+        # The parts refer to each other, so megabytes would otherwise wait for the cycle collector.
+        self._users -= 1
+        if not self._users:
+            self.parser.close()
+            self._memory.mapped.close()
 
     async def hand_over(self) -> None:
         """Stop reading, and leave things as the next daemon needs them."""

@@ -7,7 +7,7 @@ from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.terminals import WaitParams, WaitResult
 from orca_daemon.screen import Screen
 from orca_daemon.terminals.terminal import Terminal
-from orca_daemon.terminals.text_wait import compile_pattern, wait_for_text
+from orca_daemon.terminals.text_wait import wait_for_text
 
 _SAMPLE_SECONDS = 0.02  # the least time between two looks at a changing screen
 _STARTING_SECONDS = 1.0  # between checks that a starting shell can still give marks
@@ -24,7 +24,7 @@ async def wait(terminal: Terminal, params: WaitParams) -> WaitResult:
         )
     deadline = time.monotonic() + params.timeout_ms / 1000
     if params.pattern is not None:
-        result = await wait_for_text(terminal, await compile_pattern(params.pattern), params.since, deadline)
+        result = await wait_for_text(terminal, params.pattern, params.since, deadline)
     else:
         result = await _KINDS[params.for_](terminal, params, deadline)
     if result:

@@ -93,11 +93,15 @@ async def _snapshot(call: Call, params: wire.SnapshotParams) -> wire.SnapshotRes
 
 
 async def _wait(call: Call, params: wire.WaitParams) -> wire.WaitResult:
-    return await waits.wait(call.runtime.pool.find(params.terminal), params)
+    terminal = call.runtime.pool.find(params.terminal)
+    with terminal.in_use():
+        return await waits.wait(terminal, params)
 
 
 async def _run(call: Call, params: wire.RunParams) -> wire.RunResult:
-    return await run.run(call.runtime.pool.find(params.terminal), params)
+    terminal = call.runtime.pool.find(params.terminal)
+    with terminal.in_use():
+        return await run.run(terminal, params)
 
 
 async def _close(call: Call, params: wire.TerminalParams) -> wire.TerminalResult:

@@ -1,0 +1,171 @@
+import json
+import re
+import resource
+import signal
+import socket
+import stat
+import struct
+import subprocess
+import sys
+import threading
+import zlib
+
+import msgspec
+import psutil
+import pytest
+
+from orca_daemon.protocol.local.home import Home
+from orca_daemon.screen import Screen
+from tests.terminals.helpers import Stream, enter, eventually, lines, run, shell, show
+
+
+def stored(daemon):
+    return sorted((daemon.home / "terminals").glob("*"))
+
+
+def on_disk(daemon, line):
+    for path in (daemon.home / "terminals").glob("*.screen"):
+        checkpoint = msgspec.msgpack.decode(zlib.decompress(path.read_bytes()))
+        if line in Screen.restore(checkpoint["screen"], 5000).read(None, None).lines:
+            return True
+    return False
+
+
+async def reboot(daemon):
+    """What a reboot does to a home: every process ends at once."""
+    daemon.stop(signal.SIGKILL)
+    for process in [daemon.keeper(), *daemon.processes()]:
+        if process.is_running():
+            process.kill()
+    await eventually(lambda: not daemon.processes())
+
+
+async def test_after_a_reboot_a_terminal_is_lost_but_readable(daemon, rpc):
+    handle = await shell(rpc, title="work")
+    epoch = (await rpc.call("terminal.snapshot", terminal=handle))["epoch"]
+    await run(rpc, handle, r"printf 'evidence\n\e[?1000h\e[?1004h\e[?1h'")
+    await eventually(lambda: on_disk(daemon, "evidence"))
+    await reboot(daemon)
+    rpc = await daemon.resume().connect()
+    terminal = await show(rpc, "work")
+    assert (terminal["handle"], terminal["status"], terminal["exitCode"]) == (handle, "lost", None)
+    assert "evidence" in await lines(rpc, handle)
+    stream = await Stream.open(rpc, handle, offset=0, epoch=epoch)
+    reset = await stream.until("terminal.reset")
+    assert not re.search(r"\x1b\[\?[\d;]*\b(1|1000|1004|2004)\b[\d;]*h", reset["ansi"])
+    assert (await stream.until("terminal.exited"))["exitCode"] is None
+    assert (await rpc.refused("terminal.signal", terminal=handle, signal="KILL")).code == "terminal_exited"
+
+
+async def test_a_reused_pid_is_never_signalled(daemon, rpc):
+    handle = await shell(rpc)
+    await reboot(daemon)
+    with subprocess.Popen(["sleep", "600"], start_new_session=True) as stranger:
+        try:
+            path = daemon.home / "terminals" / f"{handle}.json"
+            path.write_text(json.dumps({**json.loads(path.read_text()), "pid": stranger.pid}))
+            daemon.resume().call("terminal.close", terminal=handle)
+            assert stranger.poll() is None
+        finally:
+            stranger.kill()
+
+
+async def test_files_are_private_and_an_idle_terminal_writes_none(daemon, rpc):
+    handle = await shell(rpc)
+    await run(rpc, handle, "echo stored")
+    await eventually(lambda: on_disk(daemon, "stored"))
+    await rpc.wait(handle, "idle", idleMs=4500)
+    before = [(path, path.stat().st_mtime_ns) for path in stored(daemon)]
+    assert {stat.S_IMODE(path.stat().st_mode) for path in stored(daemon)} == {0o600}
+    await rpc.call("terminal.list")
+    await rpc.wait(handle, "idle", idleMs=8500)
+    assert [(path, path.stat().st_mtime_ns) for path in stored(daemon)] == before
+    await rpc.call("terminal.close", terminal=handle)
+    assert stored(daemon) == []
+
+
+async def test_a_setting_keeps_contents_off_the_disk_yet_a_restart_keeps_them(daemon, rpc):
+    handle = await shell(rpc)
+    await run(rpc, handle, "echo secret")
+    await eventually(lambda: on_disk(daemon, "secret"))
+    await rpc.call("settings.set", key="terminal.storeContents", value=False)
+    ended = await rpc.create(command="echo other secret", exitWithCommand=True)
+    await rpc.wait(ended, "exit")
+    daemon.restart()
+    assert {path.suffix for path in stored(daemon)} == {".json"}
+    assert not any(b"secret" in path.read_bytes() for path in daemon.home.rglob("*") if path.is_file())
+    assert "secret" in daemon.call("terminal.read", terminal=handle)["lines"]
+    assert "other secret" in daemon.call("terminal.read", terminal=ended)["lines"]
+
+
+@pytest.mark.parametrize("suffix", [".json", ".screen"])
+async def test_a_damaged_file_is_set_aside_and_named(daemon, rpc, suffix):
+    damaged, sound = [await rpc.create(command="echo words", exitWithCommand=True) for _ in range(2)]
+    for handle in (damaged, sound):
+        await rpc.wait(handle, "exit")
+    daemon.stop()
+    path = daemon.home / "terminals" / (damaged + suffix)
+    path.write_bytes(half := path.read_bytes()[:40])
+    daemon.resume()
+    assert any(path.name in warning for warning in daemon.call("status.get")["warnings"])
+    assert [aside.read_bytes() for aside in path.parent.glob("*.damaged-*")] == [half]
+    assert "words" in daemon.call("terminal.read", terminal=sound)["lines"]
+
+
+async def test_a_file_from_a_newer_version_is_refused_and_left(daemon, rpc):
+    handle = await shell(rpc)
+    daemon.stop()
+    path = daemon.home / "terminals" / f"{handle}.json"
+    original = path.read_text()
+    path.write_text(newer := json.dumps({**json.loads(original), "version": 99}))
+    refusal = daemon.cli("serve", "--port", "0", "--json")
+    assert (refusal.returncode, "newer" in refusal.stdout, path.read_text()) == (1, True, newer)
+    path.write_text(original)
+    assert daemon.resume().call("terminal.show", terminal=handle)["terminal"]["status"] == "running"
+
+
+def test_a_keeper_from_a_newer_version_is_refused_and_sent_nothing(new_daemon):
+    daemon, heard = new_daemon(), []
+    daemon.configure("")
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(Home(daemon.home).socket_path("keeper"))
+        listener.listen()
+
+        def greet():
+            with listener.accept()[0] as connection:
+                hello = json.dumps({"type": "hello", "version": 99}).encode()
+                connection.sendall(struct.pack(">I", len(hello)) + hello)
+                heard.append(connection.recv(99))
+
+        keeper = threading.Thread(target=greet, daemon=True)
+        keeper.start()
+        refusal = daemon.cli("serve", "--port", "0", "--json")
+        keeper.join(30)
+    assert json.loads(refusal.stdout)["error"]["code"] == "incompatible_runtime"
+    assert heard == [b""]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it changes a running process's limit")
+async def test_terminals_work_and_survive_when_no_file_can_grow(daemon, rpc):
+    old = await shell(rpc)
+    process = psutil.Process(daemon.process.pid)
+    process.rlimit(resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
+    created = await rpc.call("terminal.create")
+    assert "no prompt marks" in created["warnings"][0]
+    new = created["terminal"]["handle"]
+    assert (await run(rpc, old, "echo working"))["output"] == "working\n"
+    await rpc.wait(new, "text", pattern="^working", since=await enter(rpc, new, "echo working"))
+    assert any("keep working" in warning for warning in (await rpc.call("status.get"))["warnings"])
+    process.rlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+    daemon.restart()
+    rpc = await daemon.connect()
+    for handle in (old, new):
+        assert (await show(rpc, handle))["status"] == "running"
+        assert "working" in await lines(rpc, handle)
+
+
+async def test_launches_and_runs_go_elsewhere_when_the_home_takes_no_files(daemon, rpc):
+    (daemon.home / "launch").write_text("a file where the folder should be")
+    handle = await rpc.create(argv=["printf", "%s", "two\nlines"])
+    await rpc.wait(handle, "text", pattern="^lines")
+    assert (await run(rpc, handle, "echo a\necho b"))["output"] == "a\nb\n"

@@ -1,0 +1,184 @@
+import sys
+
+import pytest
+
+from tests.support.programs import need
+from tests.terminals.helpers import enter, program, run, shell
+
+
+async def gives_up(rpc, handle, kind, **params):
+    result = await rpc.call("terminal.wait", terminal=handle, for_=kind, **{"timeoutMs": 500, **params})
+    assert not result["satisfied"], result
+    return result["reason"]
+
+
+@pytest.mark.parametrize("name", ["bash", "zsh", "dash", "fish", "nu", "pwsh"])
+@pytest.mark.parametrize("at_once", [True, False], ids=["while starting", "at the prompt"])
+async def test_the_echo_of_a_command_does_not_match(daemon, rpc, name, at_once):
+    daemon.configure(f"[terminal]\nshell = '{need(name)}'\n")
+    handle = await rpc.create() if at_once else await shell(rpc)
+    since = await enter(rpc, handle, "sleep 1sec; echo DONE" if name == "nu" else "sleep 1; echo DONE")
+    waits = [
+        await rpc.start("terminal.wait", terminal=handle, for_="text", pattern="DONE", **params)
+        for params in ({"since": since}, {})
+    ]
+    assert [(await wait)["result"]["line"] for wait in waits] == ["DONE", "DONE"]
+    assert (await rpc.wait(handle, "text", pattern="DONE"))["line"] == "DONE"
+    await rpc.wait(handle, "prompt", since=since)
+
+
+async def test_a_recalled_or_typed_ahead_command_is_an_echo_too(rpc):
+    handle = await shell(rpc)
+    await rpc.wait(handle, "prompt", since=await enter(rpc, handle, "sleep 0.3; echo DONE"))
+    since = (await rpc.call("terminal.send", terminal=handle, keys=["Up", "Enter"]))["offset"]
+    await enter(rpc, handle, "echo AHEAD")
+    assert (await rpc.wait(handle, "text", pattern="DONE", since=since))["line"] == "DONE"
+    assert (await rpc.wait(handle, "text", pattern="AHEAD", since=since))["line"] == "AHEAD"
+
+
+async def test_what_the_shell_says_at_a_prompt_is_not_an_echo(rpc):
+    handle = await shell(rpc)
+    await rpc.wait(handle, "text", pattern="syntax error", since=await enter(rpc, handle, "if then"))
+    await run(rpc, handle, "(sleep 0.3; echo LA''TE) &")
+    await rpc.wait(handle, "text", pattern="LATE")
+
+
+async def test_since_hides_what_came_before(rpc):
+    handle = await shell(rpc)
+    await run(rpc, handle, "echo OL''D")
+    await rpc.wait(handle, "text", pattern="OLD", timeoutMs=0)
+    assert (
+        await gives_up(rpc, handle, "text", pattern="OLD", since=await enter(rpc, handle, "true"))
+        == "timeout"
+    )
+
+
+async def test_a_line_inside_a_flood_is_seen_during_and_after(rpc):
+    handle = await shell(rpc)
+    since = await enter(rpc, handle, r"seq 200000; printf 'nee\e[31md'; sleep 0.1; echo le; seq 200000")
+    assert (await rpc.wait(handle, "text", pattern="^needle$"))["match"] == "needle"
+    await rpc.wait(handle, "prompt", since=since)
+    await rpc.wait(handle, "text", pattern="^needle$", since=since)
+
+
+async def test_a_line_longer_than_the_screen_is_wide_matches_whole(rpc):
+    handle = await shell(rpc, cols=20, rows=5)
+    await rpc.wait(
+        handle, "text", pattern="^a0{300}z$", since=await enter(rpc, handle, r"printf 'a%0300dz\n' 0")
+    )
+
+
+async def test_a_full_screen_program_that_rewrites_one_cell_is_seen(rpc):
+    source = r"""
+        tty.setraw(0)
+        print("\x1b[?1049h\x1b[HREADY\x1b[5;1Hstate: 0 of 1\x1b[7;1Hold news", end="")
+        os.read(0, 1)
+        print("\x1b[5;8H1", end="")
+        os.read(0, 1)
+    """
+    handle = await program(rpc, source)
+    await rpc.wait(handle, "text", pattern="old news")
+    since = (await rpc.call("terminal.send", terminal=handle, text="x"))["offset"]
+    await rpc.wait(handle, "text", pattern="state: 1 of 1", since=since)
+    assert await gives_up(rpc, handle, "text", pattern="old news", since=since) == "timeout"
+
+
+@pytest.mark.parametrize(
+    ("params", "cause"),
+    [
+        ({"for_": "text"}, "pattern"),
+        ({"for_": "text", "pattern": "(unclosed"}, "RE2"),
+        ({"for_": "text", "pattern": r"(a)\1"}, "RE2"),
+        ({"for_": "text", "pattern": "a" * 5000}, "4096"),
+        ({"for_": "exit", "pattern": "a"}, "pattern"),
+        ({"for_": "idle", "since": 10**9}, "since"),
+        ({"for_": "ever"}, "ever"),
+    ],
+)
+async def test_a_bad_wait_is_refused(rpc, params, cause):
+    assert cause in (await rpc.refused("terminal.wait", terminal=await rpc.create(), **params)).message
+
+
+async def test_a_pattern_that_would_backtrack_stalls_nothing(rpc):
+    handle = await program(rpc, "print('a' * 3000 + '!'); print('READY'); input()")
+    assert await gives_up(rpc, handle, "text", pattern="^(a+)+$") == "timeout"
+
+
+async def test_an_exit_ends_the_other_waits(rpc):
+    handle = await rpc.create(command="echo last; exit 4")
+    result = await rpc.call("terminal.wait", terminal=handle, for_="text", pattern="never")
+    assert result == {"satisfied": False, "reason": "exited", "exitCode": 4, "signal": None}
+    await rpc.wait(handle, "text", pattern="^last$")
+    assert await gives_up(rpc, handle, "prompt") == "exited"
+
+
+async def test_idle_with_since_needs_some_output(rpc):
+    handle = await program(rpc, "tty.setraw(0); print('READY', end=''); os.read(0, 1); time.sleep(600)")
+    await rpc.wait(handle, "idle", idleMs=50)
+    since = (await rpc.call("terminal.send", terminal=handle, text="x"))["offset"]
+    assert await gives_up(rpc, handle, "idle", idleMs=50, since=since) == "timeout"
+
+
+async def test_no_prompt_is_reported_while_the_launch_waits(daemon, rpc, tmp_path):
+    (daemon.user_home / ".bash_profile").write_text("sleep 1\n")
+    for kind in ("prompt", "idle", "tui-idle"):
+        handle = await rpc.create(command=f"touch {tmp_path}/{kind}")
+        await rpc.wait(handle, kind, idleMs=500)
+        assert (tmp_path / kind).exists()
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        r"'\r' + '|/-\\'[n % 4]",
+        r"'\r\x1b[3%dmshimmer' % (n % 7)",
+        r"'\x1b]2;⠋ Working\a'",
+        r"'\x1b]9;4;3\a'",
+    ],
+    ids=["spinner", "colours", "title", "progress"],
+)
+async def test_a_working_tui_is_not_idle_until_it_rests(rpc, frame):
+    source = f"""
+        print("READY")
+        n = 0
+        while not select.select([0], [], [], 0.03)[0]:
+            print({frame}, end="")
+            n += 1
+        while True:
+            print("\\x1b]2;done\\a\\x1b]9;4;0\\a\\x1b[H\\x1b[2Jthe same frame again", end="")
+            time.sleep(0.03)
+    """
+    handle = await program(rpc, source)
+    assert await gives_up(rpc, handle, "tui-idle", idleMs=1000, timeoutMs=2000) == "timeout"
+    await rpc.wait(handle, "tui-idle", idleMs=300, since=await enter(rpc, handle, ""))
+
+
+async def test_a_python_repl_is_driven_without_sleeps(rpc):
+    handle = await rpc.create(argv=[sys.executable, "-q"])
+    await rpc.wait(handle, "text", pattern=">>> $")
+    since = await enter(rpc, handle, "import time; time.sleep(0.3); print('DONE')")
+    assert (await rpc.wait(handle, "text", pattern="DONE", since=since))["line"] == "DONE"
+    await rpc.wait(handle, "text", pattern=">>> $", since=since)
+    await rpc.call("terminal.send", terminal=handle, keys=["C-d"])
+    assert (await rpc.wait(handle, "prompt"))["exitCode"] == 0
+
+
+async def test_vim_is_driven_without_sleeps(rpc, tmp_path):
+    path = tmp_path / "note.txt"
+    path.write_text("first line\n")
+    handle = await rpc.create(argv=[need("vim"), "--clean", str(path)], exitWithCommand=True)
+    await rpc.wait(handle, "text", pattern="^first line")
+    sent = await rpc.call(
+        "terminal.send", terminal=handle, text="osecond", keys=["Up", "Home", "x", "Escape"]
+    )
+    await rpc.wait(handle, "text", pattern="xfirst", since=sent["offset"])
+    await enter(rpc, handle, ":wq")
+    assert (await rpc.wait(handle, "exit"))["exitCode"] == 0
+    assert path.read_text() == "xfirst line\nsecond\n"
+
+
+async def test_output_that_equals_its_echo_matches(rpc):
+    handle = await program(rpc, "print('READY'); os.execvp('cat', ['cat'])")
+    since = await enter(rpc, handle, "again")
+    await rpc.wait(handle, "text", pattern="^again$", since=since)
+    await rpc.wait(handle, "text", pattern="^again$", timeoutMs=0)
