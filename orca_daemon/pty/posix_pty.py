@@ -22,7 +22,9 @@ from orca_daemon.pty.interface import MAX_READ, Exit, LineDiscipline, Listener
 from orca_daemon.pty.keeper_link import KeeperLink
 from orca_daemon.pty.process_tree import Lineage, Reaper
 
-_BATCH_BYTES = 128 * 1024  # read from one terminal before others get their turn
+# After this much of one terminal, others get their turn.
+_BATCH_BYTES = 128 * 1024
+_BATCH_SECONDS = 0.002
 _LONE_READ_BYTES = 512  # a shorter first read is an echo or a prompt, and is passed on at once
 _LOCAL_FLAGS, _CONTROL_CHARACTERS = 3, 6  # in `tcgetattr`'s list
 
@@ -69,10 +71,10 @@ class PosixPty:
             if paused:
                 self._loop.remove_reader(self._master)
             else:
-                self._loop.add_reader(self._master, self._read, _LONE_READ_BYTES)
+                self._loop.add_reader(self._master, self._read)
 
-    def _read(self, lone_read: int) -> None:
-        listener, total = self._listener, 0
+    def _read(self, *, to_the_end: bool = False) -> None:
+        listener, total, deadline = self._listener, 0, time.perf_counter() + _BATCH_SECONDS
         assert listener
         while total < _BATCH_BYTES:
             try:
@@ -88,7 +90,7 @@ class PosixPty:
                 break
             listener.on_output(data)
             total += len(data)
-            if total < lone_read:
+            if not to_the_end and (total < _LONE_READ_BYTES or time.perf_counter() > deadline):
                 break
         listener.on_batch_end()
 
@@ -104,7 +106,7 @@ class PosixPty:
         else:
             return
         # One batch is more than a PTY holds, and a background job must not keep us reading for ever.
-        self._read(0)
+        self._read(to_the_end=True)
         self.set_paused(True)
         listener, self._listener = self._listener, None
         listener.on_exit(status)

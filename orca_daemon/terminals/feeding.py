@@ -7,7 +7,7 @@ import weakref
 from orca_daemon.screen import Screen
 from orca_daemon.terminals.ring import Cursor, Resize, Ring
 
-_SLICE_SECONDS = 0.001
+SLICE_SECONDS = 0.001
 _PIECE_BYTES = 2048  # between looks at the clock
 _LIGHT_CELLS = 30_000
 
@@ -27,7 +27,7 @@ async def feed_slice(screen: Screen, ring: Ring, cursor: Cursor, stop: int) -> N
     loop = asyncio.get_running_loop()
     step: Resize | bytes = b""
     async with _turns.get(loop) or _turns.setdefault(loop, asyncio.Lock()):
-        deadline = time.perf_counter() + _SLICE_SECONDS
+        deadline = time.perf_counter() + SLICE_SECONDS
         while step := ring.advance(cursor, min(_PIECE_BYTES, stop - cursor.offset)):
             if isinstance(step, Resize):
                 break

@@ -8,12 +8,13 @@ Only this reader's task touches the screen. Others hand it a job, which runs at 
 
 import asyncio
 import logging
+import time
 from collections import deque
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from orca_daemon.screen import Screen
-from orca_daemon.terminals.feeding import feed_slice, is_heavy
+from orca_daemon.terminals.feeding import SLICE_SECONDS, feed_slice, is_heavy
 from orca_daemon.terminals.flow import MARGIN, Flow
 from orca_daemon.terminals.pulse import background
 from orca_daemon.terminals.ring import RESIZES_KEPT, Cursor, Ring
@@ -111,11 +112,18 @@ class Parser:
 
     async def _run(self) -> None:
         try:
+            rested = time.perf_counter()
             while self._has_work():
                 if self._jobs and self._reached(self._jobs[0].at):
                     await self._do(self._jobs.popleft())
+                    if (
+                        time.perf_counter() - rested > SLICE_SECONDS
+                    ):  # a flood of queries has no output to parse
+                        await asyncio.sleep(0)
+                        rested = time.perf_counter()
                 else:
                     await self._parse()
+                    rested = time.perf_counter()
                 self._update_flow()
         finally:
             self._task = None
