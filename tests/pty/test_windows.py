@@ -12,7 +12,7 @@ import pytest
 import winpty
 
 from orca_daemon.protocol.errors import OrcaError
-from orca_daemon.protocol.local.files import make_private_folder
+from orca_daemon.protocol.local.files import make_private_folder, write_private
 from orca_daemon.pty.interface import Exit
 from tests.pty.recorder import DEADLINE, eventually
 
@@ -136,3 +136,15 @@ def test_a_private_folder_admits_its_user_alone(tmp_path):
     (user,) = trustees(home) - {"SY"}
     assert user.startswith("S-1-5-21-")
     (home / "token").write_text("still writable")
+
+
+def test_a_file_is_replaced_once_its_reader_lets_go(tmp_path):
+    file = tmp_path / "runtime.json"
+    file.write_text("old")
+    with file.open() as reader:
+        with pytest.raises(OrcaError) as refusal:
+            write_private(str(file), b"new")
+        assert (refusal.value.code, file.read_text()) == ("storage_failed", "old")
+        threading.Timer(0.2, reader.close).start()
+        write_private(str(file), b"new")
+    assert (os.listdir(tmp_path), file.read_text()) == ([file.name], "new")

@@ -13,6 +13,9 @@ from orca_daemon.protocol.errors import OrcaError
 
 T = TypeVar("T")
 
+_WINDOWS_RETRIES = 40
+_RETRY_SECONDS = 0.05
+
 
 class DamagedFileError(OrcaError):
     """A stored file could not be understood, and has been set aside."""
@@ -44,7 +47,7 @@ def write_private(path: str, data: bytes, *, sync: bool = True) -> None:
             if sync:
                 file.flush()
                 os.fsync(descriptor)
-        os.replace(temporary, path)
+        _replace(temporary, path)
     except OSError as error:
         if temporary:
             with contextlib.suppress(OSError):
@@ -53,6 +56,16 @@ def write_private(path: str, data: bytes, *, sync: bool = True) -> None:
             "storage_failed",
             f"Could not write {path}: {error.strerror}. Check its free space and permissions.",
         ) from error
+
+
+def _replace(source: str, target: str) -> None:
+    """Windows refuses while anyone has either file open, as a reader or a virus scanner does for a moment."""
+    for _ in range(_WINDOWS_RETRIES if sys.platform == "win32" else 0):
+        try:
+            return os.replace(source, target)
+        except PermissionError:
+            time.sleep(_RETRY_SECONDS)
+    return os.replace(source, target)
 
 
 def set_aside(path: str, cause: object) -> DamagedFileError:
