@@ -95,8 +95,9 @@ def idle(name="ready"):
 
 
 def interruptible():
+    greet()  # Wine's console looks at no input until a program has read some
     try:
-        idle()
+        idle("busy")
     except KeyboardInterrupt:
         say("interrupted")
 

@@ -15,9 +15,8 @@ from orca_daemon.pty.interface import Exit
 from tests.pty.recorder import eventually
 
 WINDOWS = sys.platform == "win32"
-not_on_wine = pytest.mark.skipif(
-    "WINEPREFIX" in os.environ and WINDOWS, reason="Wine's console cannot; see test_windows.py"
-)
+WINE = WINDOWS and "WINEPREFIX" in os.environ
+not_on_wine = pytest.mark.skipif(WINE, reason="Wine's console has neither resizing nor a close event")
 
 
 def alive(pid):
@@ -162,14 +161,16 @@ async def test_a_resize_reaches_the_program(run):
     assert await program.shows("size") == "120x40"
 
 
-@not_on_wine
 async def test_an_interrupt_overtakes_unread_input(run):
     program = await run("interruptible")
     await program.shows("ready")
+    await program.send(b"go\r")
+    await program.shows("busy")
     while program.pty.write(b"unread\r" * 1000):
         pass
     await eventually(program.pty.interrupt)
-    await program.shows("interrupted")
+    await program.exit()
+    assert "<interrupted:>" in program.text or WINE  # which ends a program without calling its handler
 
 
 async def test_the_program_is_in_the_foreground_until_it_ends(run):

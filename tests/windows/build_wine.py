@@ -1,7 +1,7 @@
 """Build the Windows that the tests run on: a Wine prefix, CPython, our dependencies and PowerShell 7.
 
 Usage: python tests/windows/build_wine.py FOLDER, then run the tests with ORCA_TEST_WINE=FOLDER.
-It needs wine (64-bit), GNU ld and micromamba, and about 2 GB. A part that is up to date is left alone.
+It needs wine (64-bit), GNU ld and micromamba, and 1.2 GB. A part that is up to date is left alone.
 """
 
 import os

@@ -38,7 +38,6 @@ class Wine:
             "LC_ALL": "C.UTF-8",
             "WINEPREFIX": str(self.root / "prefix"),
             "WINEDEBUG": "-all",
-            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
             "WINEPATH": windows_path(self.pwsh.parent),
             "PYTHONPATH": ";".join(map(windows_path, [*SOURCES, built / "packages"])),
             "PYTHONPYCACHEPREFIX": windows_path(built / "bytecode"),
@@ -65,8 +64,14 @@ class Wine:
         return [need("wine"), str(self.python), "-c", WITH_CONSOLE, *map(str, arguments)]
 
     def run(self, *arguments, input="", timeout=120):
-        options = {"capture_output": True, "encoding": "utf-8", "errors": "replace", "cwd": self.root}
-        return subprocess.run(self.command(*arguments), env=self.env, input=input, timeout=timeout, **options)
+        options = {"env": self.env, "cwd": self.root, "encoding": "utf-8", "errors": "replace"}
+        # Wine leaks standard error to every descendant, so that pipe does not end while a daemon runs.
+        errors, errors_in = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        with open(errors, "rb") as errors, open(errors_in, "wb") as errors_in:
+            streams = {"input": input, "stdout": subprocess.PIPE, "stderr": errors_in}
+            result = subprocess.run(self.command(*arguments), timeout=timeout, **streams, **options)
+            result.stderr = (errors.read() or b"").decode(errors="replace")
+        return result
 
     def close(self):
         """End every process of this prefix, and no other."""
