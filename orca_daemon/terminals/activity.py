@@ -81,7 +81,8 @@ class Activity:
             return
         before, self.foreground_pid = self.foreground_pid, self._pty.foreground_pid()
         moved = False
-        if self._record.local:
+        # Not before the first output: on Windows, asking about a process that is still loading blocks.
+        if self._record.local and (self.last_output_time or sys.platform != "win32"):
             # The shell's own report and the process's folder each miss some moves (a command that is still
             # running; PowerShell's), so the one that changed last wins.
             with contextlib.suppress(psutil.Error, OSError):

@@ -75,7 +75,7 @@ async def _await_prompt(terminal: Terminal, deadline: float) -> bool:
     while terminal.running:
         now = time.monotonic()
         left = check_marks(terminal, "run", promised=True)
-        if (terminal.startup and terminal.startup.pending) or prompt.last_mark not in "BC":
+        if terminal.starting or prompt.last_mark not in "BC":
             busy_since = None
         elif now < prompt.settled_at and prompt.awaits_command:
             left = prompt.settled_at - now

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import sys
+import time
 from collections.abc import Callable
 
 from orca_daemon.protocol.errors import OrcaError
@@ -14,6 +15,7 @@ from orca_daemon.terminals.pulse import background
 from orca_daemon.terminals.terminal import Terminal
 
 MAX_KEYS = 4096
+_START_PATIENCE_SECONDS = 2.0
 _CANONICAL_LINE_BYTES = 4095 if sys.platform == "linux" else 1023
 _LONG_LINE = re.compile(rb"(?:^|[\r\n])[^\r\n]{%d}" % (_CANONICAL_LINE_BYTES + 1))
 
@@ -57,17 +59,19 @@ async def send(terminal: Terminal, params: SendParams, on_typing: Callable[[], N
         # Alone too, it may closely follow the text of another send.
         items.append(Item(b"\r", 1, guard, submit=bool(items) or terminal.input.follows_closely()))
     terminal.input.add(*items)
-    if paste or keys:
-        encoding = background(_encode(terminal, modal, paste, keys))
-        # During a launch the modes are not known yet, and the caller is not kept waiting for them.
-        if not (terminal.startup and terminal.startup.pending):
-            await asyncio.shield(encoding)
+    encoding = background(_encode(terminal, modal, paste, keys)) if paste or keys else None
+    # So that a read that follows sees the effect, even on a terminal made a moment ago.
+    deadline = time.monotonic() + _START_PATIENCE_SECONDS
+    while terminal.starting and await terminal.pulse.wait_before(deadline):
+        pass
+    if encoding and not terminal.starting:
+        await asyncio.shield(encoding)
     written = sum(item.size if item.data is None else len(item.data) for item in items)
     return SendResult(bytes_written=written + params.interrupt, offset=offset, warnings=warnings)
 
 
 async def _encode(terminal: Terminal, item: Item, paste: str, keys: list[Key]) -> None:
-    await terminal.pulse.until(lambda: not (terminal.startup and terminal.startup.pending))
+    await terminal.pulse.until(lambda: not terminal.starting)
     await terminal.parser.catch_up()
     modes = terminal.modes
     pasted = encode_paste(paste, modes) if paste else ""
@@ -81,4 +85,4 @@ def _would_be_cut(terminal: Terminal, data: bytes) -> bool:
     if terminal.record.launch and not terminal.record.launch.text:
         return False  # it waits for the shell's line editor
     discipline = terminal.pty.line_discipline()
-    return bool(discipline and discipline.canonical) or bool(terminal.startup and terminal.startup.pending)
+    return bool(discipline and discipline.canonical) or terminal.starting

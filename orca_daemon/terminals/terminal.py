@@ -118,8 +118,12 @@ class Terminal:
         )
 
     @property
+    def starting(self) -> bool:
+        return self.startup is not None and self.startup.pending
+
+    @property
     def input_pending(self) -> bool:
-        return self._live and (bool(self.input) or bool(self.startup and self.startup.pending))
+        return self._live and (bool(self.input) or self.starting)
 
     def shell_in_foreground(self) -> bool:
         return self._pty is not None and self._pty.foreground_pid() in (
