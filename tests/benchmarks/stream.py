@@ -33,7 +33,7 @@ class Stream:
         return output
 
     def pull(self):
-        """Read once."""
+        """Read once, and return the number of bytes."""
         if not self._poll.poll(DEADLINE * 1000):
             raise TimeoutError(f"{type(self).__name__} went silent after {self._unsearched[-200:]}")
         count = os.readv(self.descriptor, [_BUFFER])
@@ -43,6 +43,7 @@ class Stream:
         self._unsearched += output
         if self.kept is not None:
             self.kept.append(output)
+        return count
 
     def passed(self, marker):
         """Say whether the marker has come, and forget the output up to it."""

@@ -1,4 +1,4 @@
-"""No host at all: the client holds the PTY. Nothing can be faster."""
+"""No host at all: the client holds the PTY."""
 
 import os
 import signal
