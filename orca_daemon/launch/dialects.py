@@ -13,7 +13,10 @@ from orca_daemon.launch import paths, quoting
 
 @dataclass(frozen=True, slots=True)
 class Run:
-    """What `terminal.run` types. `{name}` tags the marks, and `{}` is the quoted command or its file."""
+    """What `terminal.run` types. `{name}` tags the marks, and `{}` is the quoted command or its file.
+
+    The hooks explain each form.
+    """
 
     from_file: str
     inline: str | None = None
@@ -45,6 +48,10 @@ class Dialect:
     hook_flags: tuple[str, ...] = ()  # `{source}` is the command that loads it, `{file}` its path
     hook_variable: str | None = None  # `ENV` or `ZDOTDIR`, where flags cannot load it
     run: Run | None = None
+
+    @property
+    def is_powershell(self) -> bool:
+        return self.suffix == ".ps1"
 
     def command_line(self, argv: Sequence[str]) -> str:
         # Arguments are quoted even when plain, or zsh's global aliases and fish's abbreviations expand them.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from orca_daemon.launch import dialects, paths
 from orca_daemon.launch.detection import Shell
 from orca_daemon.launch.host import Host
-from orca_daemon.launch.quoting import quote_posix
+from orca_daemon.launch.quoting import octal, quote_posix
 from orca_daemon.launch.scripts import script
 
 
@@ -22,6 +22,11 @@ def without_marks(shell: Shell) -> Start:
     return Start([shell.path, *shell.dialect.login, *shell.dialect.flags])
 
 
+def _for_env(path: str) -> str:
+    """Shells expand ENV, and disagree on how a quote in it is escaped. They agree on a substitution."""
+    return re.sub(r"""[$`\\"']+""", lambda match: f"$(printf '{octal(match)}')", path)
+
+
 def with_marks(shell: Shell, folder: str, env: Mapping[str, str], host: Host) -> Start:
     apple = host.platform == "darwin" and shell.path == "/bin/bash"
     dialect = dialects.APPLE_BASH if apple else shell.dialect
@@ -33,8 +38,7 @@ def with_marks(shell: Shell, folder: str, env: Mapping[str, str], host: Host) ->
 
     borrowed, restore = {}, ""
     if name := dialect.hook_variable:
-        # Shells expand ENV as if it stood between double quotes.
-        borrowed = {name: folder if name == "ZDOTDIR" else re.sub(r"[$`\\]", r"\\\g<0>", seen)}
+        borrowed = {name: folder if name == "ZDOTDIR" else _for_env(seen)}
         restore = f"{name}={quote_posix(env[name])}" if name in env else f"unset {name}"
     text = script(
         dialect.hook, restore=restore, borrowed="true" if name else "false", folder=dialect.spell(folder)

@@ -67,7 +67,8 @@ def _on_host(
     params, dialect = request.params, shell.dialect
     base = request.project.path if request.project else host.home
     cwd = paths.join(host, base, paths.expand_home(host, params.cwd or "."))
-    paths.existing_folder(host, cwd, "The project's folder" if request.project and not params.cwd else "cwd")
+    what = "cwd" if params.cwd else "The project's folder" if request.project else "The home folder"
+    paths.existing_folder(host, cwd, what)
 
     argv = params.argv
     if host.platform != "win32":
@@ -81,9 +82,9 @@ def _on_host(
 
     startup = command_line = None
     if dialect is dialects.CMD:
-        line = dialect.clear + dialect.command_line(argv) if argv else params.command or ""
+        line = dialect.clear + dialect.command_line(argv) if argv else (params.command or "").strip()
         command_line = windows.cmd_arguments(line, cwd, then_exit=params.exit_with_command)
-    elif dialect.suffix == ".ps1" and ("[" in cwd or "]" in cwd):  # PowerShell takes them for wildcards
+    elif dialect.is_powershell and ("[" in cwd or "]" in cwd):  # PowerShell takes them for wildcards
         startup = _typed(
             request, shell, argv, host, f"Set-Location -LiteralPath {quoting.spell_powershell(cwd)}"
         )

@@ -32,7 +32,7 @@ def find_program(host: Host, shell: Shell, name: str, cwd: str, env: Mapping[str
     folders = [cwd] if ntpath.dirname(name) else lookup.search_path(host, env)
     if shell.dialect is dialects.CMD:  # the other shells never run a bare name from the working folder
         folders.insert(0, cwd)
-    suffixes = (*_SUFFIXES, ".ps1") if shell.dialect.suffix == ".ps1" else _SUFFIXES
+    suffixes = (*_SUFFIXES, ".ps1") if shell.dialect.is_powershell else _SUFFIXES
     stale = None
     for path in lookup.matches(host, name, folders, ("",) if name.lower().endswith(suffixes) else suffixes):
         if not _target_is_gone(host, path):
@@ -55,7 +55,7 @@ def prefer_sibling(host: Host, shell: Shell, batch: str) -> str:
     if shell.dialect is dialects.GIT_BASH:
         if host.read_head(stem).startswith("#!"):
             return stem
-    elif shell.dialect.suffix != ".ps1":
+    elif not shell.dialect.is_powershell:
         return batch
     elif host.is_file(stem + ".ps1"):
         if _allows_scripts(host, shell):

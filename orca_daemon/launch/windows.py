@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from orca_daemon.launch import checks, dialects, paths, quoting, shims
 from orca_daemon.launch.detection import Shell
 from orca_daemon.launch.host import Host
+from orca_daemon.protocol.errors import OrcaError
 
 MAX_CMD_LINE = 8191
 
@@ -22,6 +23,10 @@ def adapt_argv(
 ) -> list[str]:
     """Return the words to quote for `shell`, so that the program ends up with `argv`."""
     dialect = shell.dialect
+    if dialect is dialects.OTHER:
+        raise OrcaError(
+            "unsupported", f"The quoting of {shell.name} is not known. Choose another shell for argv."
+        )
     name, *arguments = argv
     program = shims.find_program(host, shell, name, cwd, env)
     if program and program.lower().endswith(shims.BATCH_SUFFIXES):
@@ -40,7 +45,7 @@ def adapt_argv(
     if reparsed or may_be_batch or dialect is dialects.POWERSHELL:
         arguments = _without_quotes(arguments, warnings)
 
-    if dialect.suffix == ".ps1":
+    if dialect.is_powershell:
         arguments = _for_powershell(arguments, shell, batch=batch, found=program is not None)
     elif dialect is dialects.GIT_BASH:
         _check_for_git_bash(arguments, warnings, batch=batch)

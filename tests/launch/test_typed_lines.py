@@ -3,7 +3,7 @@
 import pytest
 
 from orca_daemon.launch import plan_run, quoting
-from tests.support.hosts import POSIX_SHELLS, posix
+from tests.support.hosts import POSIX_SHELLS, posix, windows
 
 
 @pytest.mark.parametrize(
@@ -84,3 +84,4 @@ def test_an_unknown_shell_takes_argv_and_simple_commands_only():
     assert host.plan("xonsh", command="ls").startup.text == " ls"
     assert host.refusal("xonsh", command="a\nb").code == "unsupported"
     assert host.refusal("xonsh", command="ls", exit_with_command=True).code == "unsupported"
+    assert windows([r"C:\xonsh.exe"]).refusal(r"C:\xonsh.exe", argv=["a"]).code == "unsupported"

@@ -26,7 +26,8 @@ PROFILES = {
 _RECORD = """\
 import json, os, sys
 with open(sys.argv[1] + ".part", "w") as file:
-    json.dump({"argv": [os.fsencode(a).hex() for a in sys.argv[2:]], "env": dict(os.environ), "cwd": os.getcwd()}, file)
+    argv = [os.fsencode(a).hex() for a in sys.argv[2:]]
+    json.dump({"argv": argv, "env": dict(os.environ), "cwd": os.getcwd()}, file)
 os.rename(sys.argv[1] + ".part", sys.argv[1])
 print("recorded", os.path.basename(sys.argv[1]))
 """

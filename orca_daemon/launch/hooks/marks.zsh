@@ -34,7 +34,7 @@ __orca_install() {
     preexec_functions=(${preexec_functions:#__orca_preexec} __orca_preexec)
 }
 
-# terminal.run types `__orca_run NAME [FILE]; { eval ...; } always { __orca_end; }`. Their marks leave out what
+# terminal.run types these two around an `eval`, the second in an `always` block. Their marks leave out what
 # the user's own hooks print before and after, and zsh's sign for a missing final newline.
 __orca_run() {
     local code=$?

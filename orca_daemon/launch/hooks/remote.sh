@@ -3,6 +3,9 @@ cd -- @FOLDER@ || exit
 export @ENV@
 set -- @WORDS@
 __orca_shell=${SHELL:-/bin/sh}
+# By itself, PowerShell turns every failing status into 1.
+__orca_status='
+    if (-not $?) { exit $(if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 }) }'
 
 case @KIND@ in
 shell) exec "$__orca_shell" -l ;;
@@ -18,7 +21,7 @@ fish:argv:exit) exec "$__orca_shell" -l -i -c 'exec $argv' -- "$@" ;;
 nu:command:stay) exec "$__orca_shell" -l -e "$1" ;;
 nu:command:exit) exec "$__orca_shell" -l -c "$1" ;;
 pwsh:command:stay) exec "$__orca_shell" -Login -NoLogo -NoExit -Command "$1" ;;
-pwsh:command:exit) exec "$__orca_shell" -Login -Command "$1" ;;
+pwsh:command:exit) exec "$__orca_shell" -Login -Command "$1$__orca_status" ;;
 bash:* | zsh:* | ksh*:* | mksh:* | dash:* | ash:* | sh:*)
     case @KIND@:${__orca_shell##*/} in
     argv:*) __orca_run='"$@"' ;;
