@@ -39,7 +39,7 @@ class Job:
         limits = _Limits(flags=_KILL_ON_CLOSE)
         size = ctypes.sizeof(limits)
         checked(kernel32.SetInformationJobObject(self._handle, _EXTENDED_LIMITS, ctypes.byref(limits), size))
-        # One process a job: a Store app is in a job already, and can join another only if that is empty.
+        # A Store app is in a job already, and can join only an empty one, so the rest must descend from it.
         checked(kernel32.AssignProcessToJobObject(self._handle, first.handle) or first.wait(0) is not None)
 
     def pids(self) -> list[int]:
