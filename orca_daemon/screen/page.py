@@ -40,8 +40,8 @@ class Page:
         """The history's rows, newest first."""
         return map(thaw, reversed(self.history.items))
 
-    def line_start(self, y: int) -> int:
-        while y and self.rows[y].wrapped:
+    def line_start(self, y: int, highest: int = 0) -> int:
+        while y > highest and self.rows[y].wrapped:
             y -= 1
         return y
 
@@ -62,5 +62,6 @@ class Page:
     def line_text(self, first: int, after: int) -> str:
         parts = [row.render() for row in self.rows[first:after]]
         if first == 0 and self.rows[0].wrapped:
-            parts[:0] = self.head
+            self.head[:] = ["".join(self.head)]  # so that asking again costs one copy
+            parts.insert(0, self.head[0])
         return "".join(parts).rstrip(" ")

@@ -19,6 +19,9 @@ from orca_daemon.screen.page import Page
 from orca_daemon.screen.row import CONTINUED, UNCOUNTED, Row
 
 MAX_LINE_LENGTH = 1 << 20
+# A line feed can end the same line again and again, so it looks at only this much of a completed one.
+MAX_REDRAWN_ROWS = 16
+MAX_REDRAWN_HEAD = 4096
 
 
 class Lines(NamedTuple):
@@ -53,15 +56,14 @@ class Transcript:
         row = rows[y]
         if not self.recording and not self.on_line:
             row.unreported = False
-            while row.wrapped and y:
-                y -= 1
-                row = rows[y]
-                row.unreported = False
         elif row.wrapped or row.entry != UNCOUNTED or self.on_line or (y and rows[y - 1].entry == UNCOUNTED):
-            first = above = page.line_start(y)
-            while self.recording and above and rows[above - 1].entry == UNCOUNTED:
-                above -= 1
-            self.settle(page, above, first)
+            again = row.entry != UNCOUNTED and not row.wiped
+            first = above = page.line_start(y, max(y - MAX_REDRAWN_ROWS, 0) if again else 0)
+            if self.recording and rows[first].entry == UNCOUNTED:
+                while above and rows[above - 1].entry == UNCOUNTED:
+                    above -= 1
+                if any(skipped.text for skipped in rows[above:first]):
+                    self.settle(page, above, first)
             self._complete(page, first, y + 1, page.line_text(first, y + 1))
         else:  # the usual case, spelled out for speed
             log = self.log
@@ -119,6 +121,9 @@ class Transcript:
         if self.recording:
             self._record(leader, text)
         leader.unreported = False
+        if first == 0 and page.head_size > MAX_REDRAWN_HEAD:
+            page.drop_head()
+            leader.entry = CONTINUED
         for row in page.rows[first + 1 : after]:
             row.entry, row.wiped, row.unreported = CONTINUED, False, False
 

@@ -10,6 +10,8 @@ from orca_daemon.screen import OutputFilter, Screen
 
 HUGE = 2147483647
 BURSTS = [
+    *(f"{start}\x1b[1;499r\x1b[500H" + "x\n" * 500 for start in ("", "\x1b[2J", "\x1b[?47h")),
+    *["\x1b[H\n", "\x1b[A\n", "\x1b[2J\x1b[499H\n", "\x1b[1;1000Hxx\r\x1b[K", "\x1b[499;1000Hxx\r\x1b[K"],
     *(f"x\x1b[{HUGE}{final}" for final in [*"@ABCDEFGILMPSTXZ`abde", " @", " A", "'}", "'~"]),
     *[f"漢\x1b[{HUGE}b", "e" + "\u0301" * 40 + f"\x1b[{HUGE}b", f"\x1b[4hx\x1b[{HUGE}b", "\x1b#8", "\x1bc"],
     *[
