@@ -114,6 +114,14 @@ def test_attention_is_marked_and_announced_only_after_opting_in(desktop, daemon,
         daemon.call("terminal.send", terminal=name, text=r"printf '\a'", enter=True)
         expect(desktop.row(name)).to_contain_text("Needs attention")
 
+    # Noted as each is shown: getNotifications() is not reliable in a headless browser.
+    desktop.page.evaluate("""() => {
+        const { showNotification } = ServiceWorkerRegistration.prototype;
+        window.shown = [];
+        ServiceWorkerRegistration.prototype.showNotification = function (title, options) {
+            return showNotification.call(this, title, options).then(() => shown.push(title));
+        };
+    }""")
     ring("quiet")
     desktop.settings("Display")
     desktop.page.get_by_label("Notify me").check()
@@ -121,8 +129,7 @@ def test_attention_is_marked_and_announced_only_after_opting_in(desktop, daemon,
     desktop.page.keyboard.press("Escape")
     ring("loud")
     expect(desktop.page).to_have_title(re.compile(r"^\(2\) "))
-    shown = "navigator.serviceWorker.ready.then(r => r.getNotifications()).then(n => n.map(n => n.title))"
-    assert desktop.until(lambda: desktop.page.evaluate(shown)) == ["loud"]
+    assert desktop.until(lambda: desktop.page.evaluate("shown")) == ["loud"]
 
     desktop.page.keyboard.press("Control+Shift+A")
     desktop.sees("printf")

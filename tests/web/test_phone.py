@@ -144,5 +144,6 @@ def test_a_view_device_sees_no_control_that_it_cannot_use(pair_phone, daemon, cr
     phone.button("Dismiss").tap()
 
     phone.open("shown", showing="seen-2").button("More").tap()
+    expect(phone.page.locator(".xterm-cursor")).to_be_visible()
     assert buttons() == ["Back to the list", "More", "Dismiss", "Search", "Show as text", "Shrink to fit"]
     expect(phone.page.get_by_label("Prompt")).to_have_count(0)

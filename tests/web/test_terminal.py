@@ -1,5 +1,6 @@
 """Working in one terminal on the desktop."""
 
+import json
 import re
 import shlex
 import sys
@@ -77,6 +78,33 @@ def test_ctrl_c_stops_a_flood_without_playing_its_backlog(request, device, daemo
     assert elapsed < 3000  # the aim is a second; the rest is room for a busy machine
 
 
+def test_the_backlog_of_a_flood_that_is_over_is_skipped(desktop, daemon, create):
+    received = []
+    desktop.page.on("websocket", lambda socket: socket.on("framereceived", lambda f: received.append(len(f))))
+    desktop.page.reload()
+    create("flood", command="echo waiting-$((1+1)); read; yes | head -n 2000000; echo over-$((1+1))")
+    desktop.open("flood", showing="waiting-2")
+    # The page stands still during these synchronous requests, as a sleeping laptop's would.
+    calls = [
+        ("terminal.send", {"enter": True}),
+        ("terminal.wait", {"for": "text", "pattern": "^over-2"}),
+        ("terminal.wait", {"for": "idle", "idleMs": 3000}),
+    ]
+    desktop.page.evaluate(
+        """([token, calls]) => calls.forEach(([method, params]) => {
+            const request = new XMLHttpRequest();
+            request.open('POST', 'rpc', false);
+            request.setRequestHeader('Authorization', `Bearer ${token}`);
+            request.setRequestHeader('Content-Type', 'application/json');
+            params.terminal = 'flood';
+            request.send(JSON.stringify({jsonrpc: '2.0', id: 1, method, params}));
+        })""",
+        [daemon.token, calls],
+    )
+    desktop.sees("over-2")
+    assert sum(received) < 1_000_000  # of 6 MB, all still in the ring
+
+
 def test_ctrl_c_gets_past_a_paste_that_nothing_reads(desktop, create):
     create("stuck", command="echo waiting-$((1+1)); sleep 999")
     desktop.open("stuck", showing="waiting-2")
@@ -109,6 +137,35 @@ print("counts", *map(got.count, (b"R", b"[I", b"]52", b"[?")))
     expect(desktop.screen.locator("> div", has_text=re.compile(r"^asked\s*$"))).to_be_visible()
     desktop.page.keyboard.type("!")
     desktop.sees("counts 1 0 0 1")  # the daemon's cursor report and attributes; no focus, no clipboard
+
+
+def test_a_query_that_got_past_the_daemon_would_still_not_be_answered(desktop, create):
+    queries = "\x1b[c\x1b[>c\x1b[5n\x1b[6n\x1b[?6n\x1b[4$p\x1b[?1$p\x1bP$qm\x1b\\"
+    queries += "\x1b]11;?\a\x1b]4;1;?\a\x1b[18t"
+    typed = []
+
+    def relay(browser_side):
+        def to_browser(message):
+            if isinstance(message, str) and '"terminal.reset"' in message:
+                reset = json.loads(message)
+                reset["params"]["ansi"] += f"{queries}asked\r\n"
+                message = json.dumps(reset)
+            browser_side.send(message)
+
+        def to_daemon(message):
+            if (call := json.loads(message))["method"] == "terminal.send":
+                typed.append(call["params"]["text"])
+            daemon_side.send(message)
+
+        daemon_side = browser_side.connect_to_server()
+        daemon_side.on_message(to_browser)
+        browser_side.on_message(to_daemon)
+
+    create("ask")
+    desktop.page.route_web_socket("**/rpc", relay)
+    desktop.page.reload()
+    desktop.open("ask", showing="asked").page.keyboard.type("!")
+    assert desktop.until(lambda: typed) == ["!"]
 
 
 def test_true_colour_is_drawn_under_the_strict_policy(desktop, create):

@@ -181,6 +181,8 @@ export class TerminalStream implements AsyncIterable<StreamEvent> {
     } else if (event?.type === "reset") {
       this.#params.offset = event.offset;
       this.#params.epoch = event.epoch;
+      // A reset opens the window, and in a new epoch its offset may be below the last one acknowledged.
+      if (this.#subscription) this.#subscription.acked = event.offset;
     } else if (event?.type === "resized") {
       this.#params.epoch ??= this.#subscription?.epoch;
     }

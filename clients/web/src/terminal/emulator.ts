@@ -17,6 +17,7 @@ export function createEmulator(cols: number, rows: number): Terminal {
     allowProposedApi: true,
     scrollback: SCROLLBACK_LINES,
     fontFamily: getComputedStyle(document.documentElement).getPropertyValue("--monospace"),
+    lineHeight: 1.1, // at 1, a row clips the underscore of some fonts
     macOptionClickForcesSelection: true,
     // An OSC 8 link can show any text, so its true address is shown before it opens.
     linkHandler: { activate: (_, address) => confirmLink(address) },

@@ -4,8 +4,8 @@ import type { Entry } from "../state/workspace.ts";
 import { toast } from "../widgets/toast.ts";
 import type { Input, Undelivered } from "./undelivered.ts";
 
-/** About a fifth of a second of parsing for the slowest output. */
-const MOST_LAG_BYTES = 256 * 1024;
+/** Past this, a snapshot is quicker to draw than the backlog. */
+const MOST_LAG_BYTES = 64 * 1024;
 
 const FOCUS_REPORTS = { focus: "\x1b[I", blur: "\x1b[O" };
 const MOUSE_REPORT = "\x1b[<";

@@ -24,7 +24,9 @@ import { scrollByTouch } from "./touch.ts";
 import type { Undelivered } from "./undelivered.ts";
 
 /** Small, because whatever is in flight has to be parsed before the answer to a Ctrl-C can show. */
-const WINDOW_BYTES = 128 * 1024;
+const WINDOW_BYTES = 32 * 1024;
+/** Output that keeps coming after the program fell quiet is a backlog, and the user wants the present. */
+const MOST_STALE_BYTES = 256 * 1024;
 
 /** The open terminal. */
 export class Pane {
@@ -157,9 +159,14 @@ export class Pane {
   }
 
   async #play(): Promise<void> {
+    let stale = 0;
     try {
       for await (const event of this.#stream) {
         await play(this.#emulator, event);
+        const { activity, status } = this.entry.terminal;
+        const quiet = activity === "idle" || status !== "running";
+        stale = quiet && event.type === "output" ? stale + event.data.length : 0;
+        if (stale > MOST_STALE_BYTES) this.#stream.skipAhead();
         if (event.type === "inputRejected") toast(`The terminal did not take your input (${event.code}).`);
         if (event.type === "ended")
           this.#failure = `The output stopped (${event.reason}). Reload to carry on.`;

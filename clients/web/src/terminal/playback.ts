@@ -2,8 +2,11 @@ import type { Terminal } from "@xterm/xterm";
 import type { StreamEvent } from "orca-daemon-client";
 
 // What xterm.js's own reset leaves behind: half a character or sequence (hence CAN, and as bytes),
-// a hidden cursor, and colours that a program set.
-const LEFTOVERS = new TextEncoder().encode("\x18\x1b[?25h\x1b]104\x07\x1b]110\x07\x1b]111\x07\x1b]112\x07");
+// a hidden cursor, and colours that a program set. It also draws no cursor until it has had the focus or
+// visited the alternate screen, and a phone that only watches never gives it the focus.
+const LEFTOVERS = new TextEncoder().encode(
+  "\x18\x1b[?1049h\x1b[?25h\x1b]104\x07\x1b]110\x07\x1b]111\x07\x1b]112\x07",
+);
 
 /**
  * Apply one event, and resolve once it is parsed. xterm.js parses later than `write` but resizes at once,

@@ -17,7 +17,10 @@ function clampedViewport(cols: number, rows: number): Viewport {
 export function estimateViewport(): Viewport {
   const width = document.querySelector(".pane")?.clientWidth || innerWidth;
   const height = innerHeight - (handheld.matches ? 160 : 60);
-  return clampedViewport((width - 24) / (preferences.fontSize * 0.61), height / (preferences.fontSize * 1.2));
+  return clampedViewport(
+    (width - 24) / (preferences.fontSize * 0.61),
+    height / (preferences.fontSize * 1.25),
+  );
 }
 
 /**
@@ -59,8 +62,8 @@ export class Stage {
     const { options, cols, rows } = this.emulator;
     const width = this.element.offsetWidth - (handheld.matches ? 0 : SCROLLBAR_WIDTH);
     // A notice borrows its room, or every dropped connection would resize the program twice.
-    const borrowed = document.querySelector(".notices")?.clientHeight ?? 0;
-    const height = this.element.offsetHeight + borrowed;
+    const notices = [...document.querySelectorAll<HTMLElement>(".app .notice")];
+    const height = notices.reduce((sum, notice) => sum + notice.offsetHeight, this.element.offsetHeight);
     if (!this.element.offsetParent) return;
     options.fontSize = preferences.fontSize;
     const fits = clampedViewport(width / this.cell.width, height / this.cell.height);
