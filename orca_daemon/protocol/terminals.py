@@ -168,6 +168,7 @@ class WaitResult(Result):
     signal: str | UnsetType | None = UNSET
     match: Annotated[str | UnsetType, doc("For `text`: what the pattern matched.")] = UNSET
     line: Annotated[str | UnsetType, doc("For `text`: the whole line.")] = UNSET
+    truncated: Annotated[bool | UnsetType, doc("It gave up, and `since` had already left the ring.")] = UNSET
     reason: Annotated[str | UnsetType, doc("Why it gave up: `timeout` or `exited`.")] = UNSET
 
 

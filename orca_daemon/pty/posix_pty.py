@@ -174,8 +174,12 @@ class PosixPty:
             return None
 
     def in_foreground(self, pid: int) -> bool:
+        job = self.foreground_pid()
         try:
-            in_job = pid > 0 and os.getpgid(pid) == self.foreground_pid()
+            if pid == job and not psutil.pid_exists(pid):  # a pipeline goes on under its first process's id
+                os.killpg(pid, 0)
+                return True
+            in_job = pid > 0 and os.getpgid(pid) == job
             return in_job and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
         except (OSError, OverflowError, psutil.Error):
             return False

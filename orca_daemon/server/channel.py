@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import struct
 import sys
 from collections.abc import AsyncIterator
 
@@ -103,7 +104,38 @@ class Channel(web.WebSocketResponse):
         await self.send_frame(frame, WSMsgType.BINARY)
         await self.drained()
 
+    @property
+    def ready(self) -> bool:
+        return self._peer.writable.is_set() and not self._gone
+
+    @property
+    def _gone(self) -> bool:
+        transport = self._peer.transport
+        return transport is None or transport.is_closing() or self.closed
+
+    def write_binary(self, frame: bytes) -> None:
+        self._write(WSMsgType.BINARY, frame)
+
+    def write_notification(self, method: str, params: Struct) -> None:
+        self._write(WSMsgType.TEXT, envelope.notification(method, params))
+
+    def _write(self, kind: WSMsgType, payload: bytes) -> None:
+        """aiohttp sends only from a coroutine, which would cost each echo another turn of the loop."""
+        size, first = len(payload), 0x80 | kind
+        if size < 126:
+            header = bytes((first, size))
+        else:
+            header = (
+                struct.pack("!BBH", first, 126, size)
+                if size < 2**16
+                else struct.pack("!BBQ", first, 127, size)
+            )
+        assert self._peer.transport
+        self._peer.transport.write(header + payload)
+
     async def drained(self) -> None:
         # A loop, because the first writer to wake may fill the socket again.
         while not self._peer.writable.is_set():
             await self._peer.writable.wait()
+        if self._gone:
+            raise ConnectionResetError

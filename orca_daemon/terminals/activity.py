@@ -12,6 +12,7 @@ import psutil
 
 from orca_daemon.pty.interface import Pty
 from orca_daemon.screen import Screen
+from orca_daemon.terminals.prompt import Prompt
 from orca_daemon.terminals.record import Record
 
 IDLE_SECONDS = 2.0
@@ -27,7 +28,9 @@ _WORKING_TITLE = re.compile(
 class Activity:
     """Its timer runs only while there is input or output."""
 
-    def __init__(self, record: Record, pty: Pty | None, on_change: Callable[[bool], None]) -> None:
+    def __init__(
+        self, record: Record, pty: Pty | None, prompt: Prompt, on_change: Callable[[bool], None]
+    ) -> None:
         """`on_change` is told whether the record has changed too."""
         self.program_title: str | None = None
         self.foreground_pid: int | None = None
@@ -36,6 +39,7 @@ class Activity:
         self.says_working = False
         self._record = record
         self._pty = pty
+        self._prompt = prompt
         self._on_change = on_change
         self._recent_output = False
         self._reported_cwd: str | None = None
@@ -46,7 +50,9 @@ class Activity:
     def state(self) -> str:
         if self._record.attention:
             return "attention"
-        return "working" if self._pty and (self._recent_output or self.says_working) else "idle"
+        # An agent that was killed leaves its title behind.
+        working = self._recent_output or (self.says_working and not self._prompt.awaits_command)
+        return "working" if self._pty and working else "idle"
 
     def on_output(self) -> None:
         self.last_output_time = time.time()

@@ -27,8 +27,9 @@ async def feed_slice(screen: Screen, ring: Ring, cursor: Cursor, stop: int) -> N
     loop = asyncio.get_running_loop()
     step: Resize | bytes = b""
     async with _turns.get(loop) or _turns.setdefault(loop, asyncio.Lock()):
+        cursor.offset = max(cursor.offset, ring.start)  # for a reader that may not pause the program
         deadline = time.perf_counter() + SLICE_SECONDS
-        while step := ring.advance(cursor, min(_PIECE_BYTES, stop - cursor.offset)):
+        while step := ring.advance(cursor, min(_PIECE_BYTES, max(stop - cursor.offset, 0))):
             if isinstance(step, Resize):
                 break
             screen.feed(step)

@@ -12,6 +12,7 @@ from orca_daemon.pty.interface import Pty
 # Agent TUIs take an Enter that closely follows other input for part of a paste. The gap is counted from
 # when the program has read that input.
 SUBMIT_GAP_SECONDS = 0.25
+ESCAPE_GAP_SECONDS = 0.05  # likewise, they take Escape and the next key for that key with Alt
 _READ_CHECK_SECONDS = 0.02
 _READ_PATIENCE_SECONDS = 30.0
 
@@ -24,11 +25,17 @@ _WRITE_BYTES = 16 * 1024
 
 @dataclass(slots=True, eq=False)
 class Item:
-    data: bytes | None  # None keeps its place while it is being encoded
+    data: bytes | Callable[[], bytes]  # a callable keeps its place until the modes for it are known
     size: int  # what it counts for against the limit
     guard: int | None = None  # it is dropped once this process has left the foreground
-    submit: bool = False  # an Enter that must not pass for part of the input before it
+    gap: float = 0.0  # so that it does not pass for part of the input before it
+    closer: bytes = b""  # what ends it, should it be cut short
     written: int = 0
+
+    def resolve(self) -> bytes:
+        if callable(self.data):
+            self.data = self.data()
+        return self.data
 
 
 class InputQueue:
@@ -38,13 +45,13 @@ class InputQueue:
         limit: int,
         *,
         at_prompt: Callable[[], bool],
-        on_writing: Callable[[bytes], None],
+        on_written: Callable[[bytes], None],
         on_drained: Callable[[], None],
     ) -> None:
         self._pty = pty
         self._limit = limit
         self._at_prompt = at_prompt
-        self._on_writing = on_writing
+        self._on_written = on_written
         self._on_drained = on_drained
         self._items: deque[Item] = deque()
         self._size = 0
@@ -85,17 +92,20 @@ class InputQueue:
 
     def interrupt(self) -> int:
         """Press Ctrl-C now, and return how many queued bytes that dropped."""
+        head = self._items[0] if self._items else None
+        closer = head.closer if head and head.written else b""
         dropped = len(self.take_all())
-        self._on_writing(b"\x03")
-        if not self._pty.interrupt():
-            self.add_urgent(b"\x03")
+        closed = not closer or self._pty.write(closer) == len(closer)
+        self._on_written(b"\x03")
+        if not self._pty.interrupt() or not closed:
+            self.add_urgent(b"\x03" if closed else closer + b"\x03")
         self._timer = asyncio.get_running_loop().call_later(_INTERRUPT_GAP_SECONDS, self._resume)
         self._on_drained()
         return dropped
 
     def take_all(self, *, guarded: bool = True) -> bytes:
         """Empty the queue, and return what was still to be written."""
-        rest = b"".join(i.data[i.written :] for i in self._items if i.data and (guarded or i.guard is None))
+        rest = b"".join(i.resolve()[i.written :] for i in self._items if guarded or i.guard is None)
         self._items.clear()
         self._urgent.clear()
         self._size = 0
@@ -118,18 +128,18 @@ class InputQueue:
 
     def _write(self, item: Item) -> bool:
         """Write some of the first item, and say whether to go on."""
-        if item.data is None:
+        if callable(item.data):
             return False
         if item.guard is not None and not self._pty.in_foreground(item.guard):
             self._drop_first()
             return True
-        if item.submit and self._needs_gap():
+        if item.gap and self._needs_gap():
             self._await_read(item, _READ_PATIENCE_SECONDS)
             return False
         piece = item.data[item.written : item.written + _WRITE_BYTES]
-        if not item.written:
-            self._on_writing(item.data)
         count = self._pty.write(piece) if piece else 0
+        if count and not item.written:
+            self._on_written(item.data)
         self.last_write = time.monotonic()
         item.written += count
         self._size -= min(count, item.size)
@@ -155,10 +165,10 @@ class InputQueue:
             patience -= _READ_CHECK_SECONDS
             self._timer = later(_READ_CHECK_SECONDS, lambda: self._await_read(item, patience, checked=True))
         else:
-            self._timer = later(SUBMIT_GAP_SECONDS, self._submit, item)
+            self._timer = later(item.gap, self._end_gap, item)
 
-    def _submit(self, item: Item) -> None:
-        item.submit = False
+    def _end_gap(self, item: Item) -> None:
+        item.gap = 0.0
         self._resume()
 
     def _resume(self) -> None:

@@ -31,6 +31,7 @@ _CONTROLLED = {chr(code + 64): chr(code) for code in range(32)} | {
     "\x7f": "\b",
 }
 
+PASTE_END = "\x1b[201~"
 _PASTE_MARKER = re.compile(r"(?:\x1b\[|\x9b)0*20[01]~")
 # A paste is text. These would act on the program or the kernel instead: ESC could end the paste, and
 # Ctrl-C would kill its reader and hand the rest to the shell.
@@ -47,6 +48,9 @@ class Modes(NamedTuple):
 class Key(NamedTuple):
     base: str  # one character, or a name from the tables
     modifiers: int
+
+
+ESCAPE = Key("\x1b", 0)
 
 
 def parse_key(name: str) -> Key:
@@ -98,4 +102,4 @@ def clean_paste(text: str) -> str:
 def encode_paste(cleaned: str, modes: Modes) -> str:
     """Lines end in CR, as they do when a terminal pastes."""
     body = cleaned.replace("\r\n", "\r").replace("\n", "\r")
-    return f"\x1b[200~{body}\x1b[201~" if modes.bracketed_paste else body
+    return f"\x1b[200~{body}{PASTE_END}" if modes.bracketed_paste else body

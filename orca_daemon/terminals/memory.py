@@ -20,6 +20,7 @@ class Slot(enum.IntEnum):
     RECORD = 0
     CHECKPOINT = 1
     INPUT = 2
+    PROMPT = 3
 
 
 class Memory:

@@ -5,15 +5,20 @@ A is the start of a prompt and B its end; C is the start of a command's output a
 
 import re
 import time
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-_KEPT = 64  # echoes and typed lines remembered, for waits that look back
+import msgspec
+
+from orca_daemon.screen import Screen
+
+T = TypeVar("T")
+
+_KEPT = 32  # echoes and typed lines remembered, for waits that look back
 _LINE_BYTES = 4096
-_TYPED_AHEAD_SECONDS = 0.15  # how long a shell that already has its next command may seem to await one
-_EDITS = re.compile("([\r\n\x03\x15\x7f\b\f])")
+SETTLE_SECONDS = 0.15  # for a shell to show, or to take, input that it already has
+_EDITS = re.compile("([\r\n\x03\x15\x7f\b])")
 _PASTE = re.compile(r"\x1b\[200~(.*)\x1b\[201~", re.DOTALL)
 # A viewer sends these by itself, as its window gains focus or the mouse moves over it.
 _NOT_TYPING = re.compile(
@@ -71,24 +76,29 @@ class TypedLine(NamedTuple):
     text: str
 
 
-class Prompt:
-    def __init__(self, last_mark: str, *, command_marks: bool) -> None:
-        self.last_mark = last_mark  # a space before the first
-        self.status: int | None = None  # of the last command
-        self.settled_at = 0.0  # `awaits_command` is to be trusted from this moment on
-        self.command: Command | None = None  # of the latest `run`
-        self.line = ""  # typed since the last Enter
-        self.typed: deque[TypedLine] = deque(maxlen=_KEPT)  # entered lines that are shown back
-        self.editing: deque[Span] = deque(maxlen=_KEPT)  # from the first key at a prompt to its command
-        self.command_lines: deque[str] = deque(maxlen=_KEPT)  # as the screen showed them, prompt and all
-        self._command_marks = command_marks
-        self._submitted = False  # a line was entered, and the shell has not shown that it took it
-        self._typed_ahead = False
-        self._prompt_end = 0
+class Prompt(msgspec.Struct, rename="camel"):
+    """It is kept in shared memory as JSON, so that waits and runs stay right after a restart."""
+
+    command_marks: bool
+    last_mark: str = " "  # a space before the first
+    status: int | None = None  # of the last command
+    shell_job: int | None = (
+        None  # the foreground job at the first prompt; a wrapper may have started the shell
+    )
+    prompt_end: int = 0
+    submitted: bool = False  # a line was entered, and the shell has not shown that it took it
+    typed_ahead: bool = False
+    settled_at: float = 0.0  # the shell has caught up with earlier input by this moment
+    line: str = ""  # typed since the last Enter, as far as keys can tell
+    touched: bool = False  # so the shell's line may hold text, and only the screen can tell
+    empty_row: tuple[int, str] | None = None  # the cursor's column and row where the prompt ended
+    typed: list[TypedLine] = msgspec.field(default_factory=list)  # entered lines that are shown back
+    editing: list[Span] = msgspec.field(default_factory=list)  # from a prompt's first key to its command
+    command_lines: list[str] = msgspec.field(default_factory=list)  # as shown, prompt and all
 
     @property
     def awaits_command(self) -> bool:
-        return self.last_mark == "B" and not self._submitted
+        return self.last_mark == "B" and not self.submitted
 
     @property
     def being_edited(self) -> bool:
@@ -97,47 +107,68 @@ class Prompt:
     def on_mark(self, kind: str, span: Span, read: Callable[[int, int], bytes]) -> None:
         assert span.end is not None
         if kind == "B":
-            self._prompt_end = span.end
-            if self._typed_ahead:
-                self.settled_at = time.monotonic() + _TYPED_AHEAD_SECONDS
+            self.prompt_end = span.end
+            if self.typed_ahead or self.touched:
+                self.settled_at = time.monotonic() + SETTLE_SECONDS
                 self._begin_editing(span.end)
-        elif kind != "A" or self.last_mark != "B" or b"\n" in read(self._prompt_end, span.start):
+        elif kind != "A" or self.last_mark != "B" or b"\n" in read(self.prompt_end, span.start):
             # Otherwise the prompt is only being painted again.
             if self.being_edited:
                 self.editing[-1].end = span.start
-            self._submitted = False
+            self.submitted = False
         if kind == "D":
             self.status = span.status
-            if self.last_mark == "C":
-                self.line = ""  # that was typed at the command
-        if self.command and not self.command.ended:
-            self.command.on_mark(kind, span, read(span.start, span.end))
         self.last_mark = kind
 
-    def on_input(self, data: bytes, offset: int, is_shown: Callable[[], bool]) -> None:
-        """`is_shown()` says whether the program that is reading shows what is typed."""
+    def on_input(self, data: bytes, offset: int, is_shown: Callable[[], bool]) -> bool:
+        """`is_shown()` says whether the reading program shows what is typed. Return whether to store us."""
         if at_prompt := self.awaits_command:
-            self._typed_ahead = False
+            self.typed_ahead = False
             self._begin_editing(offset)
         text = data[-_LINE_BYTES:].decode(errors="replace")
         paste = _PASTE.fullmatch(text)
         for piece in _EDITS.split(paste[1] if paste else text):
             if piece in ("\r", "\n"):
                 if (line := self.line.strip()) and (at_prompt or is_shown()):
-                    self.typed.append(TypedLine(offset, time.monotonic(), line))
+                    _remember(self.typed, TypedLine(offset, time.monotonic(), line))
                 if not paste:
-                    self._typed_ahead |= not self.awaits_command
-                    self._submitted |= self.last_mark == "B" and bool(line)
+                    self.typed_ahead |= not self.awaits_command
+                    self.submitted |= self.last_mark == "B" and bool(line)
                 self.line = ""
             elif piece in ("\x03", "\x15"):
                 self.line = ""
             elif piece in ("\x7f", "\b"):
                 self.line = self.line[:-1]
-            elif piece != "\f":
+            else:
                 self.line = (self.line + piece)[-_LINE_BYTES:]
         if paste and not self.line:
             self.line = paste[1].strip()  # its line ends entered nothing
+        before, self.touched = self.touched, not text.endswith(("\r", "\n", "\x03"))
+        return not (before and self.touched)
+
+    def note_empty_row(self, screen: Screen) -> None:
+        """Call at a B mark."""
+        column, row = screen.cursor
+        self.empty_row = column, screen.visible()[row]
+
+    def note_command_line(self, screen: Screen) -> None:
+        """Call at a C mark."""
+        cursor_line = screen.cursor_line
+        if above := [text for number, text in screen.visible_lines() if number <= cursor_line and text]:
+            _remember(self.command_lines, above[-1][-_LINE_BYTES:])
+
+    def shows_empty_line(self, screen: Screen) -> bool:
+        column, row = screen.cursor
+        if self.empty_row is None or column != self.empty_row[0]:
+            return False
+        text, prompt = screen.visible()[row], self.empty_row[1]
+        return text == prompt or text.startswith(prompt + " " * 8)  # a prompt may have a part at the right
 
     def _begin_editing(self, offset: int) -> None:
-        if self._command_marks and not self.being_edited:
-            self.editing.append(Span(offset))
+        if self.command_marks and not self.being_edited:
+            _remember(self.editing, Span(offset))
+
+
+def _remember(items: list[T], item: T) -> None:
+    items.append(item)
+    del items[:-_KEPT]

@@ -111,6 +111,10 @@ class Ring:
             return self._memory[_DATA + at : _DATA + at + stop - start]
         return self._memory[_DATA + at : _DATA + self._capacity] + self._memory[_DATA : _DATA + beyond]
 
+    def tail(self, start: int, stop: int) -> bytes:
+        """The last few kilobytes of that stretch, as far as the ring has them."""
+        return self.read(min(stop, max(start, stop - 4096, self.start)), stop)
+
     @staticmethod
     def _journal_place(index: int) -> int:
         return _JOURNAL + index % (RESIZES_KEPT + 1) * _RESIZE.size

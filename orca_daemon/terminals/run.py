@@ -10,20 +10,22 @@ from orca_daemon.launch import plan_run
 from orca_daemon.launch.model import Typed
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.terminals import RunParams, RunResult
-from orca_daemon.screen import OutputFilter, Screen
+from orca_daemon.screen import Screen
 from orca_daemon.terminals.feeding import feed_slice, is_heavy
 from orca_daemon.terminals.input_queue import Item
-from orca_daemon.terminals.prompt import Command, Span
+from orca_daemon.terminals.prompt import SETTLE_SECONDS, Command, Span
 from orca_daemon.terminals.pulse import background
 from orca_daemon.terminals.terminal import Terminal
 from orca_daemon.terminals.waits import check_marks
 
 MAX_OUTPUT_ROWS = 100_000
-_SKIP_BYTES = 2**20  # longer output may have more rows than we keep
 _BUSY_GRACE_SECONDS = 0.5  # for a command that is just ending, such as one that was interrupted
 # Back at a quiet prompt for this long, the command is over although its own D mark has not come:
 _CUT_SHORT_SECONDS = 0.2  # the shell's has, as after an interrupt
 _NOT_RUN_SECONDS = 2.0  # none has, so the shell rejected the line
+
+_BUSY = "The shell is busy with another command. Wait for the prompt, or send an interrupt."
+_HALF_TYPED = "Something is already typed at the prompt. Send Enter to run it, or an interrupt to drop it."
 
 
 async def run(terminal: Terminal, params: RunParams) -> RunResult:
@@ -46,7 +48,7 @@ async def run(terminal: Terminal, params: RunParams) -> RunResult:
         if await _await_prompt(terminal, deadline):
             line = typed.text.encode() + b"\r"
             terminal.input.add(Item(line, len(line)))
-            terminal.prompt.command, entered, began = command, True, time.monotonic()
+            terminal.intake.command, entered, began = command, True, time.monotonic()
             await _await_end(terminal, command, deadline)
     finally:
         # The shell may yet read the file of an unfinished command; that one goes with the terminal.
@@ -75,34 +77,41 @@ async def _await_prompt(terminal: Terminal, deadline: float) -> bool:
     while terminal.running:
         now = time.monotonic()
         left = check_marks(terminal, "run", promised=True)
+        free = terminal.at_prompt() and not terminal.input_pending
+        settled_at = max(
+            prompt.settled_at, terminal.input.last_write + SETTLE_SECONDS if prompt.touched else 0
+        )
         if terminal.starting or prompt.last_mark not in "BC":
             busy_since = None
-        elif now < prompt.settled_at and prompt.awaits_command:
-            left = prompt.settled_at - now
-        elif obstacle := _obstacle(terminal):
+        elif free and now < settled_at and now < (busy_since or now) + _BUSY_GRACE_SECONDS:
+            busy_since, left = busy_since or now, settled_at - now
+        elif free and not prompt.touched:
+            return True
+        elif free and now >= settled_at and await _line_is_empty(terminal):
+            prompt.touched, prompt.line = False, ""
+            continue
+        else:
             busy_since = busy_since or now
             left = busy_since + _BUSY_GRACE_SECONDS - now
             if left <= 0 or now >= deadline:
-                raise OrcaError("terminal_busy", f"{obstacle} Wait for the prompt, or send an interrupt.")
-        else:
-            return True
+                raise OrcaError("terminal_busy", _HALF_TYPED if free else _BUSY)
         if not await terminal.pulse.wait_before(deadline, left):
             break
     return False
 
 
-def _obstacle(terminal: Terminal) -> str | None:
-    if not (terminal.prompt.awaits_command and terminal.shell_in_foreground()):
-        return "The shell is busy with another command."
-    if terminal.input_pending or terminal.prompt.line.strip(" "):
-        return "Something is already typed at the prompt."
-    return None
+async def _line_is_empty(terminal: Terminal) -> bool:
+    last_write = terminal.input.last_write
+    return (
+        await terminal.parser.inspect(terminal.prompt.shows_empty_line)
+        and terminal.input.last_write == last_write
+    )
 
 
 async def _await_end(terminal: Terminal, command: Command, deadline: float) -> None:
     while not command.ended and terminal.running:
         left = None
-        if terminal.prompt.awaits_command and not terminal.input_pending and terminal.shell_in_foreground():
+        if terminal.at_prompt() and not terminal.input_pending:
             patience = _CUT_SHORT_SECONDS if command.other_end else _NOT_RUN_SECONDS
             left = terminal.activity.last_event + patience - time.monotonic()
             if left <= 0:
@@ -116,14 +125,15 @@ async def _render(terminal: Terminal, start: int, stop: int) -> tuple[str, bool]
     if start >= stop:
         return "", False
     ring = terminal.ring
-    cursor = ring.seek(start) or ring.earliest()
+    first = max(start, ring.start)
+    if stop - first > MAX_OUTPUT_ROWS:  # what would scroll away need not be drawn
+        first += await asyncio.to_thread(_surplus, ring.read(first, stop))
+    cursor = ring.seek(first) or ring.earliest()
     cut = cursor.offset > start
     _, cols, rows = ring.resize_at(cursor.resize)
     screen = Screen(cols, rows, MAX_OUTPUT_ROWS)
     terminal.flow.hold(cursor)
     try:
-        if stop - cursor.offset > _SKIP_BYTES and ring.run_end(cursor) >= stop:
-            cursor.offset += await asyncio.to_thread(_skip, screen, ring.read(cursor.offset, stop))
         while cursor.offset < stop:
             await feed_slice(screen, ring, cursor, stop)
             terminal.flow.update()
@@ -132,8 +142,9 @@ async def _render(terminal: Terminal, start: int, stop: int) -> tuple[str, bool]
     return await asyncio.to_thread(_text, screen, cut) if is_heavy(screen) else _text(screen, cut)
 
 
-def _skip(screen: Screen, output: bytes) -> int:
-    return screen.fast_forward(output) if OutputFilter().feed(output).plain else 0
+def _surplus(output: bytes) -> int:
+    head, *kept = output.rsplit(b"\n", MAX_OUTPUT_ROWS + 1)
+    return len(head) if len(kept) > MAX_OUTPUT_ROWS else 0
 
 
 def _text(screen: Screen, cut: bool) -> tuple[str, bool]:

@@ -7,6 +7,7 @@ import msgspec
 
 from orca_daemon.screen import Screen
 from orca_daemon.terminals.memory import Memory, Slot
+from orca_daemon.terminals.prompt import Prompt
 from orca_daemon.terminals.pulse import background
 from orca_daemon.terminals.record import VERSION, Checkpoint
 from orca_daemon.terminals.ring import Cursor
@@ -35,6 +36,18 @@ class Saver:
     def record_changed(self) -> None:
         self._memory.store(Slot.RECORD, msgspec.json.encode(self._terminal.record))
         self.save_soon()
+
+    def prompt_changed(self) -> None:
+        self._memory.store(Slot.PROMPT, msgspec.json.encode(self._terminal.prompt))
+
+    def load_prompt(self) -> Prompt:
+        try:
+            prompt = msgspec.json.decode(self._memory.load(Slot.PROMPT), type=Prompt)
+        except msgspec.DecodeError:  # none is stored yet
+            prompt = Prompt(self._terminal.record.command_marks)
+        if (last_mark := self._terminal.ring.last_mark.decode()) != prompt.last_mark:
+            prompt.last_mark, prompt.submitted = last_mark, False
+        return prompt
 
     def save_soon(self) -> None:
         if not self._timer and not self._stopped:

@@ -4,12 +4,21 @@ import asyncio
 import re
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.terminals import SendParams, SendResult
-from orca_daemon.terminals.input_queue import Item
-from orca_daemon.terminals.keys import Key, clean_paste, encode_key, encode_paste, parse_key
+from orca_daemon.terminals.input_queue import ESCAPE_GAP_SECONDS, SUBMIT_GAP_SECONDS, Item
+from orca_daemon.terminals.keys import (
+    ESCAPE,
+    PASTE_END,
+    Key,
+    clean_paste,
+    encode_key,
+    encode_paste,
+    parse_key,
+)
 from orca_daemon.terminals.prompt import is_typing
 from orca_daemon.terminals.pulse import background
 from orca_daemon.terminals.terminal import Terminal
@@ -52,30 +61,53 @@ async def send(terminal: Terminal, params: SendParams, on_typing: Callable[[], N
             f"{_CANONICAL_LINE_BYTES:,} bytes. Send shorter lines, or pass the text in a file."
         )
 
-    items = [Item(text, len(text), guard)] if text else []
-    if paste or keys:
-        items.append(modal := Item(None, len(paste.encode()) + len(keys), guard))
+    modal = list(_modal_items(terminal, paste, keys))
+    items = [Item(text, len(text))] if text else []
+    items += modal
     if params.enter:
         # Alone too, it may closely follow the text of another send.
-        items.append(Item(b"\r", 1, guard, submit=bool(items) or terminal.input.follows_closely()))
+        gap = SUBMIT_GAP_SECONDS if items or terminal.input.follows_closely() else 0.0
+        items.append(Item(b"\r", 1, gap=gap))
+    for item in items:
+        item.guard = guard
     terminal.input.add(*items)
-    encoding = background(_encode(terminal, modal, paste, keys)) if paste or keys else None
+    encoding = background(_encode(terminal, modal)) if modal else None
     # So that a read that follows sees the effect, even on a terminal made a moment ago.
     deadline = time.monotonic() + _START_PATIENCE_SECONDS
     while terminal.starting and await terminal.pulse.wait_before(deadline):
         pass
     if encoding and not terminal.starting:
         await asyncio.shield(encoding)
-    written = sum(item.size if item.data is None else len(item.data) for item in items)
+    written = sum(item.size if callable(item.data) else len(item.data) for item in items)
     return SendResult(bytes_written=written + params.interrupt, offset=offset, warnings=warnings)
 
 
-async def _encode(terminal: Terminal, item: Item, paste: str, keys: list[Key]) -> None:
+def _modal_items(terminal: Terminal, paste: str, keys: list[Key]) -> Iterator[Item]:
+    """What can be encoded only when the program's modes are known."""
+
+    def encode_pasted() -> bytes:
+        pasted.closer = PASTE_END.encode() if terminal.modes.bracketed_paste else b""
+        return encode_paste(paste, terminal.modes).encode()
+
+    def encode_keys(run: list[Key]) -> bytes:
+        return "".join(encode_key(key, terminal.modes) for key in run).encode()
+
+    if paste:
+        yield (pasted := Item(encode_pasted, len(paste.encode())))
+    start = 0
+    for end, key in enumerate(keys, start=1):
+        if key == ESCAPE or end == len(keys):
+            yield Item(
+                partial(encode_keys, keys[start:end]), end - start, gap=ESCAPE_GAP_SECONDS if start else 0.0
+            )
+            start = end
+
+
+async def _encode(terminal: Terminal, items: list[Item]) -> None:
     await terminal.pulse.until(lambda: not terminal.starting)
     await terminal.parser.catch_up()
-    modes = terminal.modes
-    pasted = encode_paste(paste, modes) if paste else ""
-    item.data = (pasted + "".join(encode_key(key, modes) for key in keys)).encode()
+    for item in items:
+        item.resolve()
     terminal.input.pump()
 
 

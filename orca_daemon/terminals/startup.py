@@ -109,8 +109,8 @@ class Startup:
         terminal.saver.record_changed()
         if self._launch.text:
             line = self._launch.text.encode() + b"\r"
-            terminal.on_writing(line)
             terminal.input.add_urgent(line)
+            terminal.on_written(line)
 
     def _replaced(self) -> bool:
         """Whether an rc file has used `exec`."""

@@ -21,7 +21,16 @@ class Sink(Protocol):
 
     async def notify(self, method: str, params: Struct) -> None: ...
 
-    async def send_binary(self, frame: bytes) -> None: ...
+    @property
+    def ready(self) -> bool:
+        """It is open and not backed up, so the two methods below may be called."""
+
+    def write_binary(self, frame: bytes) -> None: ...
+
+    def write_notification(self, method: str, params: Struct) -> None: ...
+
+    async def drained(self) -> None:
+        """Wait until it is `ready`."""
 
 
 class Subscription:
@@ -73,37 +82,51 @@ class Subscription:
             await self._send_reset(self._first_reset)
             self._first_reset = None
         while not terminal.removed:
-            offset = cursor.offset
-            room = self._window - (offset - self._acknowledged)
-            if offset < ring.start:
+            if not self._sink.ready:
+                await self._sink.drained()
+            elif cursor.offset < ring.start:
                 # A reset opens the window, so a client that acknowledges nothing gets only one.
-                if room <= 0 and self._reset_unacknowledged:
+                if self._room() <= 0 and self._reset_unacknowledged:
                     await terminal.pulse.wait()
                 else:
                     self._reset_unacknowledged = True
                     await self._send_reset(await self._take_snapshot())
-                continue
-            step = ring.advance(cursor, min(room, _FRAME_BYTES))
-            if isinstance(step, Resize):
-                await self._sink.notify("terminal.resized", wire.Resized(number, *step))
-            elif step:
-                if self._params.encoding == "binary":
-                    await self._sink.send_binary(OUTPUT_HEADER.pack(number, offset) + step)
-                else:
-                    await self._sink.notify("terminal.output", wire.Output(number, offset, step))
-                if self._params.lossless:
-                    terminal.flow.update()
-                if cursor.offset < ring.end:
-                    await asyncio.sleep(0)  # a socket may take megabytes without making us wait
-            elif offset == ring.end and not terminal.running:
+            elif self._push():
+                await asyncio.sleep(0)  # a socket may take megabytes without making us wait
+            elif cursor.offset == ring.end and not terminal.running:
                 record = terminal.record
                 await self._sink.notify(
                     "terminal.exited", wire.Exited(number, record.exit_code, record.signal)
                 )
                 return
             else:
-                await terminal.pulse.wait()
+                terminal.intake.waiting.add(self._push)
+                try:
+                    await terminal.pulse.wait()
+                finally:
+                    terminal.intake.waiting.remove(self._push)
         await self._sink.notify("terminal.ended", wire.Ended(number, terminal.removed))
+
+    def _room(self) -> int:
+        return self._window - (self._cursor.offset - self._acknowledged)
+
+    def _push(self) -> bool:
+        """Send the next output or resize, if there is one that can go now."""
+        ring, offset, sink = self.terminal.ring, self._cursor.offset, self._sink
+        if not sink.ready or offset < ring.start or self.terminal.removed:
+            return False
+        step = ring.advance(self._cursor, min(self._room(), _FRAME_BYTES))
+        if isinstance(step, Resize):
+            sink.write_notification("terminal.resized", wire.Resized(self.number, *step))
+        elif not step:
+            return False
+        elif self._params.encoding == "binary":
+            sink.write_binary(OUTPUT_HEADER.pack(self.number, offset) + step)
+        else:
+            sink.write_notification("terminal.output", wire.Output(self.number, offset, step))
+        if self._params.lossless:
+            self.terminal.flow.update()
+        return True
 
     async def _take_snapshot(self) -> Snapshot:
         snapshot = await self.terminal.snapshot(self._params.scrollback)

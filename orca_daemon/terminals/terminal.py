@@ -1,4 +1,4 @@
-"""One terminal: PTY -> filter -> ring -> readers, and the parts that hang off that path."""
+"""One terminal: its parts, and its life from the spawn or a restart until it is closed or handed over."""
 
 import asyncio
 import contextlib
@@ -10,14 +10,15 @@ from typing import NamedTuple
 from orca_daemon.protocol import terminals as wire
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.pty.interface import Exit, Pty
-from orca_daemon.screen import Mark, OutputFilter, Screen
+from orca_daemon.screen import Screen
 from orca_daemon.terminals.activity import Activity
 from orca_daemon.terminals.flow import Flow
 from orca_daemon.terminals.input_queue import InputQueue, Item
+from orca_daemon.terminals.intake import Intake
 from orca_daemon.terminals.keys import Modes
 from orca_daemon.terminals.memory import Memory, Slot
 from orca_daemon.terminals.parser import Parser
-from orca_daemon.terminals.prompt import Prompt, Span, is_typing
+from orca_daemon.terminals.prompt import is_typing
 from orca_daemon.terminals.pulse import Pulse, background
 from orca_daemon.terminals.record import Record
 from orca_daemon.terminals.ring import Cursor, Ring
@@ -64,19 +65,17 @@ class Terminal:
         self.modes = Modes()
         self.finishing: asyncio.Task[None] | None = None
         self._pty = pty
-        self._live = pty is not None  # it takes input and gives output
+        self.live = pty is not None  # it takes input and gives output
         self._on_change = on_change
         self.alternate = False
-        self._shell_job: int | None = None
-        self._filter = OutputFilter(self.ring.filter_state)
-        self._announced = self.ring.end
         self._users = 1  # the pool, and each wait or run
-        self.prompt = Prompt(self.ring.last_mark.decode(), command_marks=self.record.command_marks)
+        self.intake = Intake(self)
         self.saver = Saver(self, parts.memory, store)
-        self.activity = Activity(self.record, pty, self._activity_changed)
+        self.prompt = self.saver.load_prompt()
+        self.activity = Activity(self.record, pty, self.prompt, self._activity_changed)
         self.activity.last_output_time = parts.last_output
         self.sizing = Sizing((self.record.cols, self.record.rows), self._apply_size)
-        self.flow = Flow(self.ring, pty.set_paused if pty else lambda _: None)
+        self.flow = Flow(self.ring, self._set_paused)
         self.parser = Parser(self.ring, self.flow, parts.screen, parts.parsed, self)
         self.startup: Startup | None = None
         self.on_parsed(parts.screen)
@@ -85,7 +84,7 @@ class Terminal:
                 pty,
                 input_limit,
                 at_prompt=self.at_prompt,
-                on_writing=self.on_writing,
+                on_written=self.on_written,
                 on_drained=self.pulse.fire,
             )
 
@@ -99,7 +98,7 @@ class Terminal:
             self.input.add(Item(queued, 0))
         self.sizing.resize((self.record.cols, self.record.rows))  # whoever was typing has gone
         self.parser.wake()
-        self._pty.start(self)
+        self._pty.start(self.intake)
 
     # What callers see
 
@@ -111,7 +110,7 @@ class Terminal:
     @property
     def pty(self) -> Pty:
         """The PTY, if the program is there to take input."""
-        if self._pty and self._live and not self.removed:
+        if self._pty and self.live and not self.removed:
             return self._pty
         raise OrcaError(
             "terminal_exited", f"The program in {self.record.handle} has ended. Read or close the terminal."
@@ -123,18 +122,17 @@ class Terminal:
 
     @property
     def input_pending(self) -> bool:
-        return self._live and (bool(self.input) or self.starting)
+        return self.live and (bool(self.input) or self.starting)
+
+    def foreground_pid(self) -> int | None:
+        return self._pty.foreground_pid() if self._pty else None
 
     def shell_in_foreground(self) -> bool:
-        return self._pty is not None and self._pty.foreground_pid() in (
-            None,
-            self.record.pid,
-            self._shell_job,
-        )
+        return self.foreground_pid() in (None, self.record.pid, self.prompt.shell_job)
 
     def at_prompt(self) -> bool:
-        # A shell with no C mark may have taken a command that was typed ahead.
-        return self.prompt.awaits_command and (self.record.command_marks or self.shell_in_foreground())
+        # Marks alone may mislead: a program can print them, and a shell with no C mark says too little.
+        return self.prompt.awaits_command and self.shell_in_foreground()
 
     def describe(self) -> wire.Terminal:
         record, activity, last_output = self.record, self.activity, self.activity.last_output_time
@@ -181,7 +179,7 @@ class Terminal:
         self.saver.record_changed()
 
     def _apply_size(self, size: Size) -> None:
-        if self._pty and self._live and size != self.ring.dimensions:
+        if self._pty and self.live and size != self.ring.dimensions:
             self.ring.resize(*size)
             self._pty.resize(*size)
             self.pulse.fire()
@@ -189,14 +187,22 @@ class Terminal:
             self.saver.save_soon()
             self._on_change(self)
 
+    def _set_paused(self, paused: bool) -> None:
+        if self._pty:
+            self._pty.set_paused(paused)
+        if not paused:  # the silence was our doing, so a quiet spell starts only now
+            self.activity.last_event = time.monotonic()
+            self.pulse.fire()
+
     def _activity_changed(self, stored: bool) -> None:
         if stored:
             self.saver.record_changed()
         self._on_change(self)
 
-    def on_writing(self, data: bytes) -> None:
+    def on_written(self, data: bytes) -> None:
         if is_typing(data):
-            self.prompt.on_input(data, self.ring.end, self._shows_typing)
+            if self.prompt.on_input(data, self.ring.end, self._shows_typing):
+                self.saver.prompt_changed()
             self.activity.on_input()
 
     def _shows_typing(self) -> bool:
@@ -204,61 +210,7 @@ class Terminal:
         if discipline and discipline.canonical:
             return discipline.echo
         # A line editor, to judge by the prompt before the cursor.
-        return not self.alternate and self._recent(self.ring.end - 1, self.ring.end) != b"\n"
-
-    # The output path
-
-    def on_output(self, data: bytes) -> None:
-        data, queries, marks, plain = self._filter.feed(data)
-        ring, start = self.ring, self.ring.end
-        if marks:
-            ring.last_mark = marks[-1].kind.encode()
-        ring.append(data, self._filter.state)
-        if not plain:
-            self.parser.note_rich(start, ring.end)
-        if self.startup:
-            self.startup.on_output(data)
-        if queries or marks:
-            events: list[tuple[int, bytes | Mark]] = [*queries, *((mark.start, mark) for mark in marks)]
-            for position, event in sorted(events, key=lambda event: event[0]):
-                if isinstance(event, bytes):
-                    self._on_query(start + position, event)
-                else:
-                    self._on_mark(start, event)
-
-    def on_batch_end(self) -> None:
-        self.pulse.fire()
-        self.parser.wake()
-        if self.ring.end != self._announced:
-            self._announced = self.ring.end
-            self.activity.on_output()
-            self.saver.save_soon()
-
-    def _on_query(self, offset: int, query: bytes) -> None:
-        def answer(screen: Screen) -> None:
-            if (reply := screen.answer(query)) and self._live:
-                self.input.add_urgent(reply)
-
-        self.parser.schedule(offset, answer)
-
-    def _on_mark(self, base: int, mark: Mark) -> None:
-        if mark.kind == "C" and self.prompt.being_edited:
-            self.parser.schedule(base + mark.start, self._note_command_line)
-        elif mark.kind == "B" and self._shell_job is None and self._pty:
-            self._shell_job = self._pty.foreground_pid()  # not `pid` where a wrapper started the shell
-        self.prompt.on_mark(mark.kind, Span(base + mark.start, base + mark.end, mark.status), self._recent)
-        if self.startup:
-            self.startup.on_mark(mark.kind)
-
-    def _note_command_line(self, screen: Screen) -> None:
-        if above := [
-            text for number, text in screen.visible_lines() if number <= screen.cursor_line and text
-        ]:
-            self.prompt.command_lines.append(above[-1])
-
-    def _recent(self, start: int, stop: int) -> bytes:
-        """The last few kilobytes of that stretch of the output."""
-        return self.ring.read(min(stop, max(start, stop - 4096, self.ring.start)), stop)
+        return not self.alternate and self.ring.tail(self.ring.end - 1, self.ring.end) != b"\n"
 
     def on_parsed(self, screen: Screen) -> None:
         self.alternate = screen.alternate
@@ -274,14 +226,11 @@ class Terminal:
 
     def on_exit(self, status: Exit) -> None:
         self._go_quiet()
-        start = self.ring.end
-        self.ring.append(self._filter.flush(), b"")
-        self.parser.note_rich(start, self.ring.end)
         self.finishing = background(self._finish(status))
 
     def _go_quiet(self) -> None:
-        if self._live:
-            self._live = False
+        if self.live:
+            self.live = False
             self.input.take_all()
             self.activity.stop()
             if self.startup:
@@ -320,10 +269,10 @@ class Terminal:
             await self._pty.end()
             # The exit status follows within moments, unless the process is stuck in the kernel.
             deadline = time.monotonic() + _EXIT_STATUS_SECONDS
-            while self._live and await self.pulse.wait_before(deadline):
+            while self.live and await self.pulse.wait_before(deadline):
                 pass
-        if self._live:
-            self.on_exit(Exit(None, None))
+        if self.live:
+            self.intake.on_exit(Exit(None, None))
         if self.finishing:
             await self.finishing
         await self._release()
@@ -348,10 +297,11 @@ class Terminal:
 
     async def hand_over(self) -> None:
         """Stop reading, and leave things as the next daemon needs them."""
-        if self._pty and self._live:
+        if self._pty and self.live:
             self.flow.stop()
             await self.parser.catch_up()  # so that every query read has its answer
-        if self._live:
+        if self.live:
+            self.saver.prompt_changed()
             self._memory.store(Slot.INPUT, self.input.take_all(guarded=False))
             self._go_quiet()
         if self.finishing:

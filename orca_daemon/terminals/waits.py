@@ -3,6 +3,8 @@
 import asyncio
 import time
 
+from msgspec import UNSET
+
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.terminals import WaitParams, WaitResult
 from orca_daemon.screen import Screen
@@ -13,7 +15,8 @@ _SAMPLE_SECONDS = 0.02  # the least time between two looks at a changing screen
 _STARTING_SECONDS = 1.0  # between checks that a starting shell can still give marks
 
 
-async def wait(terminal: Terminal, params: WaitParams) -> WaitResult:
+async def wait(terminal: Terminal, params: WaitParams, *, may_pause: bool) -> WaitResult:
+    """With `may_pause`, a text wait slows a flood rather than miss part of it."""
     if params.for_ == "text" and params.pattern is None:
         raise OrcaError("invalid_argument", "A wait for text needs a pattern.")
     if params.for_ != "text" and params.pattern is not None:
@@ -23,16 +26,21 @@ async def wait(terminal: Terminal, params: WaitParams) -> WaitResult:
             "invalid_argument", f"since is {params.since}, but the output ends at offset {terminal.ring.end}."
         )
     deadline = time.monotonic() + params.timeout_ms / 1000
+    truncated = params.for_ == "text" and params.since is not None and params.since < terminal.ring.start
     if params.pattern is not None:
-        result = await wait_for_text(terminal, params.pattern, params.since, deadline)
+        result = await wait_for_text(terminal, params.pattern, params.since, deadline, may_pause=may_pause)
     else:
         result = await _KINDS[params.for_](terminal, params, deadline)
     if result:
         return result
-    if terminal.running:
-        return WaitResult(satisfied=False, reason="timeout")
-    record = terminal.record
-    return WaitResult(satisfied=False, reason="exited", exit_code=record.exit_code, signal=record.signal)
+    result = WaitResult(satisfied=False, reason="timeout", truncated=truncated or UNSET)
+    if not terminal.running:
+        result.reason, result.exit_code, result.signal = (
+            "exited",
+            terminal.record.exit_code,
+            terminal.record.signal,
+        )
+    return result
 
 
 def check_marks(terminal: Terminal, needed_for: str, *, promised: bool) -> float | None:
@@ -48,7 +56,8 @@ def check_marks(terminal: Terminal, needed_for: str, *, promised: bool) -> float
 
 
 def _may_rest(terminal: Terminal, since: int | None) -> bool:
-    return not terminal.input_pending and (since is None or terminal.ring.end > since)
+    held_up = terminal.input_pending or terminal.flow.paused
+    return not held_up and (since is None or terminal.ring.end > since)
 
 
 async def _exit(terminal: Terminal, params: WaitParams, deadline: float) -> WaitResult | None:

@@ -7,8 +7,9 @@ import subprocess
 
 import pytest
 
+from tests.support.daemon import QUIET
 from tests.support.programs import need
-from tests.support.shells import QUIET, prepare_home, shell_path
+from tests.support.shells import prepare_home, shell_path
 
 AWKWARD = 'it\'s "a" $b `c` \\d %s !e\n\t\x15\x1b“é” ‘f’; *'
 

@@ -15,6 +15,7 @@ import psutil
 from tests.support.rpc import DEADLINE, Rpc, result_of
 
 ORCA = str(Path(sys.executable).with_name("orca"))
+QUIET = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
 
 
 class Daemon:
@@ -28,6 +29,7 @@ class Daemon:
             "ORCA_HOME": str(self.home),
             "SHELL": "/bin/bash",
             "LANG": "C.UTF-8",
+            **QUIET,
         }
         self.process = None
         self.ready = {}

@@ -12,7 +12,6 @@ RUN_SHELLS = ("bash", "zsh", "fish3", "fish4", "nu", "pwsh")
 ALL_SHELLS = (*RUN_SHELLS, "dash", "ksh", "sh")
 
 # PowerShell would otherwise report home, and look for a newer version.
-QUIET = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
 
 PROFILES = {
     "bash": ".bash_profile",
@@ -111,7 +110,6 @@ class Shell:
 
 @contextlib.asynccontextmanager
 async def serving(name, daemon):
-    daemon.env |= QUIET
     daemon.configure(f"[terminal]\nshell = {json.dumps(shell_path(name))}\n")
     prepare_home(daemon.user_home)
     try:

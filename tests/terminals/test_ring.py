@@ -75,6 +75,6 @@ def test_slots_outlive_their_writer_and_leave_the_ring_alone():
     for value in (b"first", b"second, longer", b"3"):
         memory.store(Slot.RECORD, value)
     reopened = Memory.open(memory.descriptor)
-    assert [reopened.load(slot) for slot in Slot] == [b"3", b"", b""]
+    assert [reopened.load(slot) for slot in Slot] == [b"3", b"", b"", b""]
     assert Ring(reopened.mapped).resize_at(ring.resizes - 1) == ring.resize_at(ring.resizes - 1)
     memory.close_slots()

@@ -1,6 +1,7 @@
 """`terminal.run` in bash. tests/launch runs it in the other shells."""
 
 import asyncio
+import signal
 
 import pytest
 
@@ -92,3 +93,31 @@ async def test_a_shell_with_no_marks_is_unsupported(daemon, rpc, cause):
     assert (
         await rpc.refused("terminal.run", terminal=await rpc.create(), command="true")
     ).code == "unsupported"
+
+
+@pytest.mark.parametrize("name", ["bash", "zsh", "fish", "nu", "pwsh"])
+async def test_the_screen_tells_whether_the_line_is_empty(daemon, rpc, name):
+    daemon.configure(f"[terminal]\nshell = '{need(name)}'\n")
+    handle = await shell(rpc)
+    for text, keys, free in [("", ["Left"], True), ("abc", ["C-w"], True), ("abc", ["Home"], False)]:
+        await rpc.call("terminal.send", terminal=handle, text=text, keys=keys)
+        await rpc.wait(handle, "idle", idleMs=700)
+        reply = await (await rpc.start("terminal.run", terminal=handle, command="echo ok"))
+        assert reply["result"]["output"] == "ok\n" if free else "already typed" in reply["error"]["message"]
+        await rpc.wait(handle, "prompt")
+
+
+async def test_text_typed_ahead_or_before_a_crash_is_not_joined_onto(daemon, rpc):
+    handle = await shell(rpc)
+    await enter(rpc, handle, "sleep 0.3")
+    await rpc.call("terminal.send", terminal=handle, text="touch victim")
+    await rpc.wait(handle, "prompt")
+    assert "typed" in (await rpc.refused("terminal.run", terminal=handle, command="pwd")).message
+    rpc = await daemon.restart(signal.SIGKILL).connect()
+    assert "typed" in (await rpc.refused("terminal.run", terminal=handle, command="pwd")).message
+
+
+async def test_very_long_output_is_cut_to_its_last_rows(rpc):
+    result = await run(rpc, await shell(rpc), "seq 150000")
+    assert result["truncated"]
+    assert result["output"] == "".join(f"{n}\n" for n in range(50_001, 150_001))

@@ -122,3 +122,36 @@ async def test_a_guarded_prompt_never_reaches_the_shell(rpc, tmp_path):
     assert error.code == "terminal_busy"
     await rpc.wait(handle, "idle", idleMs=300)
     assert not (tmp_path / "ran").exists()
+
+
+async def test_a_pipeline_can_be_guarded_by_the_pid_that_is_shown(rpc):
+    handle = await shell(rpc)
+    await rpc.wait(handle, "idle", idleMs=500, since=await enter(rpc, handle, "true | cat /dev/tty"))
+    job = (await show(rpc, handle))["foregroundPid"]
+    sent = await rpc.call("terminal.send", terminal=handle, text="heard", enter=True, ifForegroundPid=job)
+    await rpc.wait(handle, "text", pattern="^heard$", since=sent["offset"])
+
+
+async def test_an_interrupt_closes_the_paste_that_it_cuts_short(rpc):
+    source = (
+        SLEEPER.replace("READY", "\\x1b[?2004hREADY")
+        + """
+    data = b""
+    while not data.endswith(b"\\x1b[201~\\x03"):
+        data += os.read(0, 9999)
+    print("closed")
+    """
+    )
+    handle = await program(rpc, source)
+    await rpc.call("terminal.send", terminal=handle, paste="x" * 300_000)
+    await rpc.call("terminal.send", terminal=handle, interrupt=True)
+    await rpc.call("terminal.signal", terminal=handle, signal="USR1")
+    await rpc.wait(handle, "text", pattern="^closed")
+
+
+async def test_a_key_after_escape_arrives_apart_from_it(rpc):
+    handle = await program(
+        rpc, "tty.setraw(0); print('READY'); print(f'got {[os.read(0, 9) for _ in (1, 2)]}')"
+    )
+    await rpc.call("terminal.send", terminal=handle, keys=["Escape", "x"])
+    assert (await rpc.wait(handle, "text", pattern="got.*"))["match"] == r"got [b'\x1b', b'x']"

@@ -16,6 +16,15 @@ FLOOD = """
 """
 
 
+async def stalls(rpc, handle):
+    """Start the flood, and see that it neither ends nor passes for idle."""
+    since = await enter(rpc, handle, "")
+    result = await rpc.call(
+        "terminal.wait", terminal=handle, for_="idle", since=since, idleMs=1000, timeoutMs=2000
+    )
+    assert result["reason"] == "timeout"
+
+
 def numbers(count):
     return b"".join(b"%d\r\n" % n for n in range(1, count + 1))
 
@@ -111,7 +120,7 @@ async def test_a_lossless_subscriber_pauses_the_program_instead(daemon, rpc):
     daemon.configure(SMALL_RING)
     handle = await program(rpc, FLOOD.format(megabytes=4))
     stream = await Stream.open(rpc, handle, offset=0, window=100_000, lossless=True, encoding="binary")
-    await rpc.wait(handle, "idle", since=await enter(rpc, handle, ""), idleMs=500)
+    await stalls(rpc, handle)
     assert (await show(rpc, handle))["status"] == "running"
     while (await stream.step())[0] != "terminal.exited":
         await rpc.call("terminal.ack", subscription=stream.id, offset=stream.offset)
@@ -123,7 +132,7 @@ async def test_a_lossless_subscriber_that_leaves_frees_the_program(daemon, rpc):
     daemon.configure(SMALL_RING)
     handle, other = await program(rpc, FLOOD.format(megabytes=4)), await daemon.connect()
     await Stream.open(other, handle, window=1, lossless=True)
-    await rpc.wait(handle, "idle", since=await enter(rpc, handle, ""), idleMs=300)
+    await stalls(rpc, handle)
     await other.close()
     assert (await rpc.wait(handle, "exit"))["exitCode"] == 0
 

@@ -1,3 +1,4 @@
+import signal
 import sys
 
 import pytest
@@ -182,3 +183,47 @@ async def test_output_that_equals_its_echo_matches(rpc):
     since = await enter(rpc, handle, "again")
     await rpc.wait(handle, "text", pattern="^again$", since=since)
     await rpc.wait(handle, "text", pattern="^again$", timeoutMs=0)
+
+
+async def test_a_slow_pattern_holds_up_no_other_call(rpc):
+    handle = await program(rpc, "print(os.urandom(5000).hex()); print('READY'); input()")
+    pattern = "[0-f]*a" + "[0-f]{1000}" * 8 + "z"
+    slow = await rpc.start(
+        "terminal.wait", terminal=handle, for_="text", pattern=pattern, since=0, timeoutMs=300
+    )
+    assert (await rpc.call("status.get"))["runningTerminals"] == 1
+    assert (await slow)["result"]["reason"] == "timeout"
+
+
+async def test_half_of_a_line_does_not_match(rpc):
+    handle = await shell(rpc)
+    since = await enter(rpc, handle, "seq -f 'port=%g' 100000 102000")
+    await rpc.wait(handle, "prompt", since=since)
+    assert await gives_up(rpc, handle, "text", pattern=r"^port=\d{1,5}$", since=since) == "timeout"
+
+
+async def test_a_wait_says_when_its_start_has_left_the_ring(daemon, rpc):
+    daemon.configure("[limits]\nringBytes = 1048576\n")
+    handle = await program(rpc, "print('READY'); input(); print('filler\\n' * 300_000)")
+    await enter(rpc, handle, "")
+    await rpc.wait(handle, "exit")
+    assert (await rpc.call("terminal.wait", terminal=handle, for_="text", pattern="READY", since=0))[
+        "truncated"
+    ]
+
+
+async def test_marks_that_a_program_prints_are_no_prompt(rpc):
+    source = r"print('\x1b]133;A\a\x1b]133;B\aREADY'); input()"
+    assert await gives_up(rpc, await program(rpc, source, exitWithCommand=False), "prompt") == "timeout"
+
+
+async def test_waits_stay_right_after_a_crash(daemon, rpc):
+    ended = await rpc.create(command="echo FINI''SHED", exitWithCommand=True)
+    busy, failed = await shell(rpc), await shell(rpc)
+    since = await enter(rpc, busy, "sleep 600; echo DONE")
+    await rpc.wait(failed, "prompt", since=await enter(rpc, failed, "false"))
+    await rpc.wait(ended, "exit")
+    rpc = await daemon.restart(signal.SIGKILL).connect()
+    assert await gives_up(rpc, busy, "text", pattern="DONE", since=since) == "timeout"
+    assert (await rpc.wait(failed, "prompt"))["exitCode"] == 1
+    await rpc.wait(ended, "text", pattern="^FINISHED", since=0)

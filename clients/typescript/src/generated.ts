@@ -573,6 +573,8 @@ export interface WaitResult {
   match?: string;
   /** For `text`: the whole line. */
   line?: string;
+  /** It gave up, and `since` had already left the ring. */
+  truncated?: boolean;
   /** Why it gave up: `timeout` or `exited`. */
   reason?: string;
 }

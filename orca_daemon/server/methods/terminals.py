@@ -1,6 +1,7 @@
 """The `terminal.*` methods that manage, type into and read a terminal."""
 
 from orca_daemon.protocol import terminals as wire
+from orca_daemon.protocol.catalog import LOSSLESS_SCOPE, allows
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.server.call import Call, Handler
 from orca_daemon.terminals import create, run, send, waits
@@ -95,7 +96,7 @@ async def _snapshot(call: Call, params: wire.SnapshotParams) -> wire.SnapshotRes
 async def _wait(call: Call, params: wire.WaitParams) -> wire.WaitResult:
     terminal = call.runtime.pool.find(params.terminal)
     with terminal.in_use():
-        return await waits.wait(terminal, params)
+        return await waits.wait(terminal, params, may_pause=allows(call.scope, LOSSLESS_SCOPE))
 
 
 async def _run(call: Call, params: wire.RunParams) -> wire.RunResult:
