@@ -24,7 +24,7 @@ from orca_daemon.pty.process_tree import Lineage, Reaper
 
 # After this much of one terminal, others get their turn.
 _BATCH_BYTES = 128 * 1024
-_BATCH_SECONDS = 0.002
+_BATCH_SECONDS = 0.001
 _LONE_READ_BYTES = 512  # a shorter first read is an echo or a prompt, and is passed on at once
 _LOCAL_FLAGS, _CONTROL_CHARACTERS = 3, 6  # in `tcgetattr`'s list
 

@@ -48,6 +48,8 @@ class OutputFilter:
         skip = len(self._sent)
         if skip or self._held:
             data = self._sent + self._held + data
+        elif len(data) == 1 and 0x20 <= data[0] < 0x7F:  # the echo of a key
+            return Scanned(data, (), (), True)
         has_c1 = C1_LEAD in data and _C1.search(data) is not None
         other = _OTHER_ESCAPE.search(data)
         # Reads often end inside a character or an SGR, which must not spoil a plain flood.

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import os
 import signal
@@ -33,6 +34,8 @@ else:
 
 # A client that asks whether a daemon runs holds the lock for a moment.
 _LOCK_SECONDS = 1.0
+# How long a thread that renders a snapshot may keep the event loop waiting, after each of its system calls.
+_SWITCH_SECONDS = 0.0005
 
 log = logging.getLogger(__name__)
 
@@ -69,6 +72,8 @@ def serve(*, port: int, listen: str | None, pairing_address: str | None, on_read
             runtime = Runtime(home, settings, Addresses(local, remote, pairing, fingerprint), warnings)
             await _run(runtime, sockets, on_ready)
 
+        gc.freeze()  # so that a full collection does not walk every imported module
+        sys.setswitchinterval(_SWITCH_SECONDS)
         with asyncio.Runner(loop_factory=new_event_loop) as runner:
             runner.get_loop().set_exception_handler(log_loop_error)
             runner.run(main())

@@ -76,9 +76,12 @@ class InputQueue:
                 f"are {self._limit:,} bytes (limits.inputBytes) and {_MAX_ITEMS:,} sends. Nothing of this "
                 "one was queued. Wait for the program, or interrupt it.",
             )
+        waited = bool(self)
         self._items += items
         self._size += size
-        self.pump()
+        # Input that goes straight through was never seen waiting, so nobody needs waking.
+        if self._flush() and waited:
+            self._on_drained()
 
     def add_urgent(self, data: bytes) -> None:
         """Queue an answer to a query, or the launch: neither waits for held input."""
@@ -115,16 +118,21 @@ class InputQueue:
         return rest
 
     def pump(self) -> None:
-        while self:
+        if self._flush():
+            self._on_drained()
+
+    def _flush(self) -> bool:
+        """Write what can go now, and say whether that was all."""
+        while self._items or self._urgent:
             head = self._items[0] if self._items else None
             if self._urgent and not (head and head.written):
                 del self._urgent[: self._pty.write(bytes(self._urgent))]
                 if self._urgent:
                     self._pty.when_writable(self.pump)
-                    return
+                    return False
             elif head is None or self._held or self._timer or not self._write(head):
-                return
-        self._on_drained()
+                return False
+        return True
 
     def _write(self, item: Item) -> bool:
         """Write some of the first item, and say whether to go on."""

@@ -122,6 +122,9 @@ class Prompt(msgspec.Struct, rename="camel"):
 
     def on_input(self, data: bytes, offset: int, is_shown: Callable[[], bool]) -> bool:
         """`is_shown()` says whether the reading program shows what is typed. Return whether to store us."""
+        if self.touched and len(data) == 1 and 0x20 <= data[0] < 0x7F and len(self.line) < _LINE_BYTES:
+            self.line += chr(data[0])  # most keys; their echo is waiting behind this
+            return False
         if at_prompt := self.awaits_command:
             self.typed_ahead = False
             self._begin_editing(offset)

@@ -128,5 +128,7 @@ class Startup:
             self._timer.cancel()
         if then and self.pending:
             self._timer = asyncio.get_running_loop().call_later(max(seconds, 0), then)
+        if phase is _Phase.DONE:
+            self._terminal.startup = None
         self._terminal.input.set_held(self.pending)
         self._terminal.pulse.fire()

@@ -235,7 +235,6 @@ class Terminal:
             self.activity.stop()
             if self.startup:
                 self.startup.stop()
-                self.startup = None
 
     async def _finish(self, status: Exit) -> None:
         await self.parser.inspect(Screen.finish)
