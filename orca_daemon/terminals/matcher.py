@@ -132,11 +132,12 @@ class Matcher:
 
     def add_cursor_line(self, screen: Screen) -> None:
         prompt, (column, row) = self._terminal.prompt, screen.cursor
-        if self._on_command_line and ((prompt.touched and prompt.line) or not prompt.awaits_command):
+        # After a key such as Up, the command line holds text that nobody typed.
+        if self._on_command_line and ("\x1b" in prompt.line or not prompt.awaits_command):
             return
         text = dict(screen.visible_lines()).get(screen.cursor_line, "")
         lines = [typed.text for typed in self._expected]
-        if self._terminal.input_pending:  # its Enter is still queued
+        if self._on_command_line or self._terminal.input_pending:  # its Enter may still be queued
             lines.append(prompt.line.strip())
         typed = max((_overlap(text, line) for line in lines), key=len, default="")
         # A pattern such as "Name: " ends with the spaces before the cursor.

@@ -118,6 +118,8 @@ class Prompt(msgspec.Struct, rename="camel"):
             self.submitted = False
         if kind == "D":
             self.status = span.status
+            if self.last_mark == "C":
+                self.line = ""  # the command probably read it; `touched` covers the case that it did not
         self.last_mark = kind
 
     def on_input(self, data: bytes, offset: int, is_shown: Callable[[], bool]) -> bool:

@@ -1,7 +1,6 @@
 """`terminal.send`: text, a paste, named keys, Enter and Ctrl-C."""
 
 import asyncio
-import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -26,7 +25,6 @@ from orca_daemon.terminals.terminal import Terminal
 MAX_KEYS = 4096
 _START_PATIENCE_SECONDS = 2.0
 _CANONICAL_LINE_BYTES = 4095 if sys.platform == "linux" else 1023
-_LONG_LINE = re.compile(rb"(?:^|[\r\n])[^\r\n]{%d}" % (_CANONICAL_LINE_BYTES + 1))
 
 
 async def send(terminal: Terminal, params: SendParams, on_typing: Callable[[], None] | None) -> SendResult:
@@ -112,7 +110,8 @@ async def _encode(terminal: Terminal, items: list[Item]) -> None:
 
 
 def _would_be_cut(terminal: Terminal, data: bytes) -> bool:
-    if not _LONG_LINE.search(terminal.prompt.line.encode() + data):
+    lines = (terminal.prompt.line.encode() + data).splitlines()
+    if max(map(len, lines), default=0) <= _CANONICAL_LINE_BYTES:
         return False
     if terminal.record.launch and not terminal.record.launch.text:
         return False  # it waits for the shell's line editor

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import sys
 import time
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
@@ -128,7 +129,12 @@ class Terminal:
         return self._pty.foreground_pid() if self._pty else None
 
     def shell_in_foreground(self) -> bool:
-        return self.foreground_pid() in (None, self.record.pid, self.prompt.shell_job)
+        # On Windows the foreground job is only a guess, and a background job would pass for it.
+        return sys.platform == "win32" or self.foreground_pid() in (
+            None,
+            self.record.pid,
+            self.prompt.shell_job,
+        )
 
     def at_prompt(self) -> bool:
         # Marks alone may mislead: a program can print them, and a shell with no C mark says too little.

@@ -227,3 +227,13 @@ async def test_waits_stay_right_after_a_crash(daemon, rpc):
     assert await gives_up(rpc, busy, "text", pattern="DONE", since=since) == "timeout"
     assert (await rpc.wait(failed, "prompt"))["exitCode"] == 1
     await rpc.wait(ended, "text", pattern="^FINISHED", since=0)
+
+
+async def test_the_prompt_matches_after_a_pager_and_text_typed_at_it_does_not(rpc):
+    handle = await shell(rpc)
+    await run(rpc, handle, "PS1='next> '")
+    await rpc.wait(handle, "text", pattern="^1$", since=await enter(rpc, handle, f"seq 99 | {need('less')}"))
+    since = (await rpc.call("terminal.send", terminal=handle, keys=["Down", "q"]))["offset"]
+    await rpc.wait(handle, "text", pattern="^next> $", since=since)
+    await rpc.call("terminal.send", terminal=handle, text="echo DONE")
+    assert await gives_up(rpc, handle, "text", pattern="DONE") == "timeout"
