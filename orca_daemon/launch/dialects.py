@@ -37,10 +37,10 @@ class Dialect:
     suffix: str = ".sh"
     source: str | None = ". {}"
     remove: str = "command -p rm -f {}"
-    exec: str = "exec "
+    exec: str = "exec {}"  # here `{}` is a program and its arguments
     exec_ignores_signals: bool = False  # the program inherits those that the shell ignored for itself
-    # Runs `{command}` in the shell's place, unless the shell itself defines `{name}`.
-    exec_program: str | None = "case $(command -v {name}) in /*) exec {command} ;; esac"
+    # Does `{exec}`, unless the shell itself defines `{name}`.
+    exec_program: str | None = "case $(command -v {name}) in /*) {exec} ;; esac"
     exit_script: str | None = "exit.sh"
 
     hook: str | None = None  # the script that adds prompt marks
@@ -63,7 +63,14 @@ class Dialect:
 SH = Dialect("sh", login=("-l",), hook="marks.sh", hook_variable="ENV")
 # With both -s and -c, dash runs the command and then turns interactive. Unlike ENV, no profile can undo that.
 DASH = replace(SH, name="dash", hook_flags=("-s", "-c", "{source}"), hook_variable=None)
-KSH = replace(SH, name="ksh", login=("--login",), exec_ignores_signals=True)
+KSH = replace(
+    SH,
+    name="ksh",
+    login=("--login",),
+    # While its input is a terminal, ksh refuses to exec if a startup file has left a job running.
+    exec="""exec /bin/sh -c 'exec "$@" <&9 9<&-' sh {} 9<&0 </dev/null""",
+    exec_ignores_signals=True,
+)
 BASH = Dialect(
     "bash",
     hook="marks.bash",
@@ -95,7 +102,9 @@ FISH = Dialect(
     suffix=".fish",
     source="source {}",
     remove="/bin/sh -c 'command -p rm -f \"$0\"' {}",
-    exec_program="functions -q {name}; or not command -q {name}; or exec {command}",
+    # fish refuses to exec while it has a job, and in a new home it starts one by itself.
+    exec="jobs -q; and disown (jobs -p) 2>/dev/null; exec {}",
+    exec_program="if not functions -q {name}; and command -q {name}; {exec}; end",
     exit_script="exit.fish",
     hook="marks.fish",
     hook_file="marks.fish",
@@ -134,7 +143,7 @@ PWSH = Dialect(
     # Not `. FILE`: an execution policy may forbid it, and 5.1 would not read the file as UTF-8.
     source=". ([scriptblock]::Create([IO.File]::ReadAllText({})))",
     remove="[IO.File]::Delete({})",
-    exec="Switch-Process ",
+    exec="Switch-Process {}",
     exec_ignores_signals=True,
     exec_program=None,
     exit_script="exit.ps1",

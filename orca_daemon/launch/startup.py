@@ -52,7 +52,8 @@ class Startup:
             return line
         # Only a program that replaces the shell can end the terminal with a signal of its own.
         if dialect.exec_program and quoting.is_plain_name(argv[0]) and "/" not in argv[0]:
-            return self._and_exit(line, dialect.exec_program.format(name=argv[0], command=line))
+            first = dialect.exec_program.format(name=argv[0], exec=dialect.exec.format(line))
+            return self._and_exit(line, first)
         return self._through_sh(argv)
 
     def _can_type(self, argv: Sequence[str], line: str) -> bool:
@@ -72,7 +73,8 @@ class Startup:
         words = " ".join(map(quoting.quote_posix, argv))
         reset = _RESET_SIGNALS if self.then_exit and self.dialect.exec_ignores_signals else ""
         self.files[path] = f"{reset}{dialects.SH.remove.format(quoting.spell_posix(seen))}\nexec {words}\n"
-        return f"{self.dialect.exec if self.then_exit else ''}/bin/sh {self.dialect.spell(seen)}"
+        line = f"/bin/sh {self.dialect.spell(seen)}"
+        return self.dialect.exec.format(line) if self.then_exit else line
 
     def _sourced(self, text: str, name: str = "command") -> str:
         if self.dialect.source is None:

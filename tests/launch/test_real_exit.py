@@ -59,3 +59,16 @@ async def test_ctrl_c_and_ctrl_z_are_the_programs_business(shell):
         await shell.rpc.wait(terminal, "text", pattern="^waiting")
         await shell.rpc.call("terminal.send", terminal=terminal, keys=keys)
         assert await shell.ending(terminal) == status, command
+
+
+async def test_a_job_from_a_startup_file_does_not_keep_the_shell(shell):
+    shell.profile(shell.pick("sleep 600 &", nu="job spawn { sleep 10min } | ignore", pwsh=""))
+    status = "test -t 0 && exit 7"
+    for params in (
+        {"argv": ["sh", "-c", status]},
+        {"argv": ["sh", "-c", status, "é"]},
+        {"command": f"sh -c '{status}'"},
+    ):
+        terminal = await shell.rpc.create(**params, exitWithCommand=True)
+        assert await shell.ending(terminal) == 7, params
+        assert "jobs" not in "".join((await shell.lines(terminal))[-1:]), params

@@ -16,5 +16,6 @@ trap : INT
         eval @COMMAND@
     )
 } 9>&2 2>/dev/null
-# `exit` would say "logout" and run the logout files. ksh counts signals from 256.
-exec /bin/sh -c 'exit $(($1 > 255 ? $1 % 128 + 128 : $1))' sh "$?"
+# `exit` would say "logout" and run the logout files. ksh counts signals from 256, and with a terminal as
+# its input would refuse while a job runs.
+exec /bin/sh -c 'exit $(($1 > 255 ? $1 % 128 + 128 : $1))' sh "$?" </dev/null
