@@ -37,8 +37,8 @@ async def test_marks_surround_the_users_prompt_which_still_sees_the_status(shell
 
     data = await stream_until(shell, terminal, rb"133;D;7.*133;A.*<7.*133;B")
     assert (b"133;C" in data) == (shell.name in RUN_SHELLS)
-    url = re.search(rb"\x1b\]7;([^\x07\x1b]*)", data)[1].decode()
-    assert shell.family == "nu" or unquote(urlsplit(url).path) == str(folder)  # nu does not escape it
+    url = re.findall(rb"\x1b\]7;([^\x07\x1b]*)", data)[-1].decode()
+    assert unquote(urlsplit(url).path) == str(folder)
 
 
 @pytest.mark.parametrize("shell", ["dash", "ksh", "sh"], indirect=True)
@@ -103,3 +103,17 @@ async def test_a_state_folder_with_an_awkward_name(name, new_daemon, recorder):
         await shell.rpc.wait(terminal, "prompt")
         assert name not in RUN_SHELLS or await shell.run(terminal, "\necho a") == (0, "a")
         assert await shell.ending(await shell.rpc.create(command="exit 3", exitWithCommand=True)) == 3
+
+
+@pytest.mark.parametrize("shell", ["bash"], indirect=True)
+@pytest.mark.parametrize("names", ["PROMPT_COMMAND", "PS1 PS0"])
+async def test_read_only_prompt_variables(shell, names):
+    shell.profile(f"PS1='<$?> ' PROMPT_COMMAND='echo >>~/audit'; readonly {names}")
+    terminal = await shell.rpc.create()
+    assert await shell.run(terminal, "echo a; (exit 3)") == (3, "a")
+    assert await shell.enter(terminal, "(exit 7)") == 7
+    assert (await shell.lines(terminal))[-1] == "<7>"
+    assert await shell.run(terminal, "echo b\n") == (0, "b")
+    await shell.rpc.wait(terminal, "prompt")
+    assert "readonly" not in "".join(await shell.lines(terminal))
+    assert (shell.home / "audit").read_text() == "\n" * 4

@@ -32,12 +32,16 @@ __orca_prompt() {
     unset __orca_ended __orca_status __orca_tag __orca_text
     __orca_cwd
     builtin printf '\e]133;A\a' >/dev/tty
-    PS1=${PS1-} PS0=${PS0-}
-    PS1=${PS1//"$input"}$input
-    PS0=${PS0//"$output"}$output
-    export -n PS1 PS0
+    __orca_append PS1 "$input" || builtin printf '\e]133;B\a' >/dev/tty
+    __orca_append PS0 "$output" || :
     __orca_install
 } 2>/dev/null
+
+# Fails if the variable is read-only, where an assignment would abandon the caller.
+__orca_append() {
+    local text=${!1-}
+    builtin printf -v "$1" %s "${text//"$2"}$2" && export -n "$1"
+}
 
 __orca_keep() {
     __orca_status=$?
@@ -46,7 +50,13 @@ __orca_keep() {
 
 __orca_install() {
     local command others=()
-    if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
+    if ! builtin printf -v PROMPT_COMMAND %s "${PROMPT_COMMAND-}" 2>/dev/null; then
+        # Audit set-ups make it read-only. The prompt then prints the marks as it is expanded.
+        command='$(__orca_status=$?; (__orca_prompt); exit $__orca_status)'
+        [[ ${PS1-} == *"$command"* ]] || builtin printf -v PS1 %s "$command${PS1-}" 2>/dev/null || :
+        { __orca_append PS1 '\[\e]133;B\a\]' && __orca_append PS0 '\e]133;C\a'; } 2>/dev/null || :
+        unset __orca_ended
+    elif ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
         # Each element gets the command's own $? and PIPESTATUS. Element 0 is left to the user, because that
         # is the one that `PROMPT_COMMAND=...` replaces.
         for command in "${PROMPT_COMMAND[@]}"; do

@@ -1,6 +1,7 @@
 # nu prints prompt marks by itself, unless its configuration says not to.
 $env.config.shell_integration.osc133 = true
-$env.config.shell_integration.osc7 = true
+# Its own folder report is not escaped, so a name with %41 in it would be read as another.
+$env.config.shell_integration.osc7 = false
 
 # terminal.run types `source $__orca_run # NAME`. nu's line editor reads a sourced file too, and would wait for
 # more if a quote in it were left open. So that file exists only once the editor has let go of the line.
@@ -22,6 +23,8 @@ def --env __orca_stage [] {
 
 def --env __orca_unstage [] {
     if ($__orca_run | path exists) { rm --force --permanent $__orca_run }
+    let path = if $nu.os-info.name == windows { "/" + ($env.PWD | str replace --all '\' /) } else { $env.PWD }
+    print --no-newline $"\e]7;file://($path | url encode)\a"
     __orca_install
 }
 
