@@ -6,8 +6,12 @@ from collections.abc import Mapping
 from orca_daemon.launch.host import Host
 
 # A token for a daemon is a shell on its machine. The other two would send a child's `orca` calls to where the
-# daemon's own starter sent them, and the size is that of another terminal.
-_NOT_INHERITED = frozenset({"ORCA_TOKEN", "ORCA_URL", "ORCA_ENVIRONMENT", "COLUMNS", "LINES"})
+# daemon's own starter sent them.
+_OURS = frozenset({"ORCA_TOKEN", "ORCA_URL", "ORCA_ENVIRONMENT"})
+# These describe the terminal that the daemon was started in. With them, tmux refuses to start as "nested",
+# and programs wrap their sequences for a multiplexer that is not there.
+_OUTER_TERMINAL = frozenset({"COLUMNS", "LINES", "TERMCAP", "TMUX", "TMUX_PANE", "STY", "WINDOWID"})
+_NOT_INHERITED = _OURS | _OUTER_TERMINAL
 _REPAINT = "CLAUDE_CODE_ALT_SCREEN_FULL_REPAINT"
 _RENDERER_FLAGS = frozenset({_REPAINT, "CLAUDE_CODE_SCROLL_SPEED"})
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")

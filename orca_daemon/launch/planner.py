@@ -72,6 +72,12 @@ def _on_host(
 
     argv = params.argv
     if host.platform != "win32":
+        if (
+            dialect.is_powershell and "\\" in cwd
+        ):  # it would start in its own folder, and run the command there
+            raise checks.invalid(
+                f"PowerShell cannot enter {cwd[:200]!r}: it takes a backslash for a separator."
+            )
         env = {"SHELL": shell.path, **env, "PWD": cwd}  # PWD keeps a path through a link as it was given
         if odd := [name for name in params.env if not environment.is_identifier(name)]:
             warnings.append(f"Some shells drop a variable with a name like {odd[0][:80]!r}.")

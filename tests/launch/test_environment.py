@@ -33,6 +33,8 @@ REPAINT = "CLAUDE_CODE_ALT_SCREEN_FULL_REPAINT"
         ({"ORCA_HOME": "/h"}, {}, "ORCA_HOME", "/h"),
         ({"ORCA_TERMINAL": "outer"}, {"ORCA_TERMINAL": "forged"}, "ORCA_TERMINAL", "t1"),
         ({"COLUMNS": "80"}, {}, "COLUMNS", None),
+        ({"TMUX": "/tmp/tmux-0/default,1,0"}, {}, "TMUX", None),
+        ({"STY": "1.pts-0"}, {"STY": "mine"}, "STY", "mine"),
         ({}, {}, "SHELL", "/usr/bin/bash"),
     ],
 )

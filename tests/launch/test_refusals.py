@@ -130,3 +130,9 @@ def test_what_run_refuses(dialect, command, code):
     with pytest.raises(OrcaError) as caught:
         plan_run(dialect, command, "/state", "r1")
     assert caught.value.code == code
+
+
+def test_powershell_is_not_started_in_a_folder_that_it_would_leave():
+    host = posix(folders=["/a\\b"])
+    assert "backslash" in host.refusal("pwsh", cwd="/a\\b").message
+    assert host.plan("bash", cwd="/a\\b").cwd == "/a\\b"
