@@ -120,6 +120,7 @@ _OSC: dict[int, Callable[[Emulator, int, str], None]] = {
     8: lambda emulator, _, text: emulator.set_link(text),
     9: lambda emulator, _, text: emulator.status.notify_or_report(text),
     99: lambda emulator, _, text: emulator.status.notify_kitty(text),
+    133: lambda emulator, _, text: emulator.prompt_mark(text),
     777: lambda emulator, _, text: emulator.status.notify_rxvt(text),
 }
 

@@ -184,6 +184,10 @@ class Emulator(Editing):
     def bell(self, *args: Any) -> None:
         self.status.attention = True
 
+    def prompt_mark(self, argument: str) -> None:
+        if argument.partition(";")[0] == "C" and self.afford(1 + (self.lines - self.cursor.y) // 16):
+            self.transcript.command_started(self.page, self.cursor.y)
+
     def window_operation(self, operation: int, which: int) -> None:
         if which in (0, 2):
             if operation == 22:

@@ -7,7 +7,8 @@ The rules, for the main screen:
 - A line is counted once. Drawing over it, as a progress bar does, only updates its text.
 - Once a block of rows has been erased, as an agent's UI or a shell does to repaint, a row that comes back
   with other text is a new line, and one that comes back the same is not.
-- After the whole screen is cleared, every row is new.
+- After the whole screen is cleared, every row is new. So are the empty rows below a command that starts,
+  which the shell may have used for a completion menu.
 """
 
 import itertools
@@ -50,6 +51,11 @@ class Transcript:
     def skip(self, count: int) -> None:
         """Count lines that are gone before anyone could read them."""
         self.log = Log(self.log.limit, dropped=self.count + count)
+
+    def command_started(self, page: Page, y: int) -> None:
+        for row in page.rows[y:]:
+            if row.entry != UNCOUNTED and not row.wrapped and not row.render().strip(" "):
+                row.entry, row.wiped = UNCOUNTED, False
 
     def line_fed(self, page: Page, y: int) -> None:
         rows = page.rows
@@ -128,7 +134,7 @@ class Transcript:
             row.entry, row.wiped, row.unreported = CONTINUED, False, False
 
     def _record(self, row: Row, text: str) -> None:
-        if row.entry != UNCOUNTED and not text:
+        if row.entry != UNCOUNTED and not text and not row.wiped:
             row.wiped = True
             return
         index = row.entry - self.log.dropped

@@ -83,6 +83,15 @@ def test_output_that_replaces_an_erased_block_is_not_skipped():
     assert lines == ["wait", "> box", "answer", "more"]
 
 
+def test_a_blank_line_that_replaces_an_erased_row_is_not_skipped():
+    assert polled("a\nb\nc\n", "\x1b[3A\x1b[Jx\n\ny\n") == ["a", "b", "c", "x", "", "y"]
+
+
+def test_a_commands_output_is_whole_where_a_completion_menu_was():
+    menu = "$ ls\none\n\ntwo\n\x1b[4A$ ls"
+    assert polled(menu, "\n\x1b[J\x1b]133;C\aone\n\nend\n", rows=9)[4:] == ["one", "", "end"]
+
+
 def test_text_on_rows_reserved_by_blank_lines_is_not_skipped():
     assert polled("\n\n\x1b[2A", "a\nb\n") == ["", "", "a", "b"]
 
