@@ -119,3 +119,16 @@ async def test_the_host_key_question_is_left_to_the_user(sshd, rpc, recorder):
     await rpc.wait(terminal, "idle")
     await rpc.call("terminal.send", terminal=terminal, text="yes", enter=True)
     assert (await recorder.result(rpc, terminal))["argv"] == ["a"]
+
+
+@pytest.mark.parametrize("sshd", ["bash", "ksh"], indirect=True)
+async def test_a_job_from_the_remote_profile_changes_nothing(rpc, sshd):
+    (sshd.home / ".profile").write_text("sleep 2 >/dev/null 2>&1 &\n")
+    await sshd.add(rpc, "~")
+    for params in ({"argv": ["sh", "-c", "test -t 0 && exit 7"]}, {"command": "exit 7"}):
+        terminal = await rpc.create(project="far", **params, exitWithCommand=True)
+        assert (await rpc.wait(terminal, "exit"))["exitCode"] == 7
+    terminal = await rpc.create(project="far", command="echo ran")
+    await rpc.wait(terminal, "text", pattern="^ran")
+    await rpc.call("terminal.send", terminal=terminal, text="echo $((6 * 7))x", enter=True)
+    await rpc.wait(terminal, "text", pattern="42x")

@@ -28,10 +28,15 @@ bash:* | zsh:* | ksh*:* | mksh:* | dash:* | ash:* | sh:*)
     *:bash | *:zsh) __orca_run='eval "shift; $1"' ;;
     *) __orca_run='command eval "shift; $1"' ;;
     esac
+    # While its input is a terminal, ksh refuses to exec if a startup file has left a job running.
+    case ${__orca_shell##*/} in
+    ksh*) __orca_exec='exec /bin/sh -c "exec \"\$@\" <&9 9<&-" sh 9<&0 </dev/null' ;;
+    *) __orca_exec=exec ;;
+    esac
     case @KIND@:@AFTER@ in
-    *:stay) __orca_run='trap : INT; '$__orca_run'; exec "$0" -l' ;;
-    argv:exit) __orca_run='exec "$@"' ;;
-    *) __orca_run='set +m; trap : INT; ('$__orca_run'); exec /bin/sh -c "exit $?"' ;;
+    *:stay) __orca_run='trap : INT; '$__orca_run'; '$__orca_exec' "$0" -l' ;;
+    argv:exit) __orca_run=$__orca_exec' "$@"' ;;
+    *) __orca_run='set +m; trap : INT; ('$__orca_run'); '$__orca_exec' /bin/sh -c "exit $?"' ;;
     esac
     exec "$__orca_shell" -l -i -c "$__orca_run" "$__orca_shell" "$@"
     ;;
