@@ -1,6 +1,9 @@
 """The one way from a create to a process."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
+
+import msgspec
 
 from orca_daemon.launch import (
     checks,
@@ -17,6 +20,7 @@ from orca_daemon.launch import (
 from orca_daemon.launch.detection import Shell
 from orca_daemon.launch.host import Host
 from orca_daemon.launch.model import LaunchPlan, LaunchRequest, Typed
+from orca_daemon.launch.scripts import as_unix_text
 from orca_daemon.launch.startup import Startup
 from orca_daemon.protocol.hosts import Project
 from orca_daemon.protocol.terminals import Plan
@@ -24,6 +28,9 @@ from orca_daemon.protocol.terminals import Plan
 
 def plan_launch(request: LaunchRequest, host: Host) -> LaunchPlan:
     params, project = request.params, request.project
+    if params.command:
+        params = msgspec.structs.replace(params, command=as_unix_text(params.command))
+        request = dataclasses.replace(request, params=params)
     selection.check_selection(request, host)
     checks.check_params(params)
     warnings: list[str] = []

@@ -2,6 +2,7 @@
 
 from orca_daemon.launch import checks, dialects, quoting
 from orca_daemon.launch.model import Typed
+from orca_daemon.launch.scripts import as_unix_text
 from orca_daemon.protocol.errors import OrcaError
 
 # Line editors that highlight as you type take time for each character, so longer text goes by file.
@@ -21,6 +22,7 @@ def plan_run(dialect: str, command: str, folder: str, name: str) -> Typed:
             "Use terminal.send and terminal.wait.",
         )
     checks.check_text(command, "command")
+    command = as_unix_text(command)
     if row.run.inline and len(command) <= _MAX_INLINE and quoting.is_typeable(command) and "!" not in command:
         return Typed(" " + row.run.inline.format(row.spell(command), name=name), {})
     separator = "/" if folder.startswith("/") else "\\"

@@ -1,4 +1,4 @@
-"""The shell scripts in `hooks/`, which ship as package data."""
+"""The shell scripts in `hooks/`, which ship as package data, and a caller's own."""
 
 import functools
 import re
@@ -10,6 +10,15 @@ def _read(name: str) -> str:
     text = (resources.files("orca_daemon.launch") / "hooks" / name).read_text(encoding="utf-8")
     text = re.sub(r"(?m)^#include (\S+)\n", lambda match: _read(match[1]), text)
     return re.sub(r"(?m)^ *(#.*)?\n", "", text)
+
+
+def as_unix_text(command: str) -> str:
+    """Undo what a Windows editor adds to a caller's script.
+
+    Only a CR at the very end shows that CRs are line ends: elsewhere one may be meant, inside quotes.
+    """
+    command = command.removeprefix("\ufeff")
+    return re.sub(r"\r(?=\n|\Z)", "", command) if command.endswith(("\r", "\r\n")) else command
 
 
 def script(name: str, **values: str) -> str:

@@ -137,3 +137,12 @@ async def test_powershell_has_one_status_for_programs_and_cmdlets(shell):
 async def test_a_shell_with_no_command_mark_is_unsupported(shell):
     terminal = await shell.rpc.create()
     assert (await shell.rpc.refused("terminal.run", terminal=terminal, command="true")).code == "unsupported"
+
+
+@pytest.mark.parametrize("shell", ["bash"], indirect=True)
+async def test_a_script_saved_on_windows(shell):
+    saved = "\ufeffn=7\r\n(exit $n)\r\n"
+    assert await shell.ending(await shell.rpc.create(command=saved, exitWithCommand=True)) == 7
+    terminal = await shell.rpc.create()
+    assert await shell.run(terminal, saved) == await shell.run(terminal, saved[:-1]) == (7, "")
+    assert await shell.run(terminal, "n='\r\n'; echo ${#n}") == (0, "2")
