@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 
 import pytest
 
@@ -148,3 +149,28 @@ def test_a_closed_pipe_is_quiet(daemon, line):
             [ORCA, *line.split()], env=daemon.env, stdout=pipe, stderr=subprocess.PIPE, timeout=DEADLINE
         )
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("terminal list --json >/dev/full", 1, "No space left"),
+        ("terminal run t 'echo hello' >/dev/full", 125, "No space left"),
+        ("terminal show nobody --json >/dev/full", 1, "terminal_not_found"),
+        ("terminal show nobody 2>&-", 1, ""),
+    ],
+)
+def test_output_that_cannot_be_written_gives_one_plain_error(daemon, line, status, message):
+    create(daemon, title="t")
+    done = subprocess.run(f"{ORCA} {line}", shell=True, env=daemon.env, capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (status, "", bool(message))
+    assert message in done.stderr
+
+
+def test_a_wait_says_when_its_start_has_left_the_ring(daemon):
+    daemon.call("settings.set", key="limits.ringBytes", value=2**20)
+    terminal = create(daemon, command="seq 400000", exitWithCommand=True)
+    wait(daemon, terminal, "exit")
+    done = daemon.cli("terminal", "wait", terminal, "--pattern", "^7$", "--since", "0")
+    assert done.returncode == 1 and "not searched" in done.stderr

@@ -44,7 +44,7 @@ def test_flags_become_parameters(verb, line, params):
         ("terminal send", "t --text --enter", "--text needs a value"),
         ("terminal send", "t --enter=yes", "takes no value"),
         ("terminal read", "t --limt 3", "Did you mean --limit"),
-        ("terminal read", "t --limit many", "--limit takes N"),
+        ("terminal read", "t --limit many", "--limit takes a whole number"),
         ("terminal close", "--terminal a --terminal b", "twice"),
         ("terminal close", "", "--terminal is required"),
         ("terminal run", "t make test", "Quote"),

@@ -25,9 +25,13 @@ def main() -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED_STATUS
     except output.ReaderGoneError:
-        # Or the interpreter would try the pipe once more as it exits, and complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        _drop_output()
         return _CLOSED_PIPE_STATUS
+
+
+def _drop_output() -> None:
+    """Or the interpreter would try to write it once more as it exits, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 def _run(arguments: list[str]) -> int:
@@ -49,15 +53,26 @@ def _run(arguments: list[str]) -> int:
         return verb.action(Context(params, as_json, params.pop("environment", None))) or 0
     except UsageError as error:
         command = " ".join(filter(None, ["orca", name, "--help"]))
-        output.print_error(UsageError(f"{error} See `{command}`."), as_json)
+        _report(UsageError(f"{error} See `{command}`."), as_json)
         return _USAGE_STATUS
     except OrcaError as error:
-        output.print_error(error, as_json)
+        _report(error, as_json)
     except output.ReaderGoneError:
         raise
+    except output.UnwritableError as error:
+        _drop_output()
+        output.note(str(error))
     except Exception as error:
-        output.print_error(OrcaError("internal_error", f"{type(error).__name__}: {error}"), as_json)
+        _report(OrcaError("internal_error", f"{type(error).__name__}: {error}"), as_json)
     return error_status
+
+
+def _report(error: OrcaError, as_json: bool) -> None:
+    try:
+        output.print_error(error, as_json)
+    except output.UnwritableError:
+        _drop_output()
+        output.print_error(error, as_json=False)
 
 
 def _split(arguments: list[str]) -> tuple[str, list[str]]:

@@ -53,7 +53,8 @@ class Flag:
         try:
             value = self.convert(text)
         except ValueError:
-            raise UsageError(f"{self.name} takes {self.value}, not {text[:80]!r}.") from None
+            wanted = "a whole number" if self.convert is int else self.value
+            raise UsageError(f"{self.name} takes {wanted}, not {text[:80]!r}.") from None
         if self.repeat:
             params.setdefault(self.key, []).append(value)
         elif params.setdefault(self.key, value) != value:

@@ -27,6 +27,10 @@ class ReaderGoneError(Exception):
     """Standard output is a pipe that nobody reads any more."""
 
 
+class UnwritableError(Exception):
+    """Standard output takes no more for another reason, such as a full disk."""
+
+
 def write(data: bytes) -> None:
     """Write bytes as they are."""
     if sys.stdout is None:
@@ -38,7 +42,7 @@ def write(data: bytes) -> None:
     except OSError as error:
         if error.errno in (errno.EPIPE, errno.EINVAL):  # Windows reports a closed pipe as EINVAL
             raise ReaderGoneError from None
-        raise
+        raise UnwritableError(f"Could not write the output: {error.strerror}.") from None
 
 
 def print_lines(lines: Iterable[str]) -> None:
@@ -50,7 +54,8 @@ def print_json(value: object) -> None:
 
 
 def note(message: str) -> None:
-    print(f"orca: {one_line(message)}", file=sys.stderr, flush=True)
+    if sys.stderr:  # with None, `print` would put it among the results
+        print(f"orca: {one_line(message)}", file=sys.stderr, flush=True)
 
 
 def print_error(error: OrcaError, as_json: bool) -> None:

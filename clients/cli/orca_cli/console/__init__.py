@@ -84,7 +84,8 @@ def borrowed() -> Iterator[None]:
             output.write(_SAVE_TITLE)
             yield
         finally:
-            with contextlib.suppress(OSError, output.ReaderGoneError):  # the terminal may be what has gone
+            # The terminal may be what has gone.
+            with contextlib.suppress(OSError, output.ReaderGoneError, output.UnwritableError):
                 output.write(SANE + _RESTORE_TITLE + b"\r\n")
             for number, handler in previous.items():
                 signal.signal(number, handler)

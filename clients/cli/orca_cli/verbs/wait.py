@@ -31,4 +31,6 @@ def terminal_wait(context: Context) -> int:
     if not result["satisfied"]:
         reason = result.get("reason")
         context.note(f"Gave up waiting for {context.params['for']}: {_REASONS.get(reason, reason)}.")
+    if result.get("truncated"):
+        context.note("The output just after --since is no longer held, so it was not searched.")
     return 0 if result["satisfied"] else 1
