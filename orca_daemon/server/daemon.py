@@ -9,7 +9,8 @@ import signal
 import socket
 import ssl
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
+from typing import TypeVar
 
 import filelock
 from aiohttp import web
@@ -26,6 +27,8 @@ from orca_daemon.server.listeners import accept, bind_tcp, bind_unix, write_runt
 from orca_daemon.server.runtime import Runtime
 from orca_daemon.state.config import read_settings
 from orca_daemon.state.log import log_loop_error, start_log
+from orca_daemon.state.settings import Limits, Settings, TerminalSettings
+from orca_daemon.terminals.pool import Pool
 
 if sys.platform == "win32":
     from asyncio import new_event_loop
@@ -39,6 +42,7 @@ _SWITCH_SECONDS = 0.0005
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
 Sockets = dict[socket.socket, ssl.SSLContext | None]
 OnReady = Callable[[dict[str, object]], None]
 
@@ -74,9 +78,36 @@ def serve(*, port: int, listen: str | None, pairing_address: str | None, on_read
 
         gc.freeze()  # so that a full collection does not walk every imported module
         sys.setswitchinterval(_SWITCH_SECONDS)
-        with asyncio.Runner(loop_factory=new_event_loop) as runner:
-            runner.get_loop().set_exception_handler(log_loop_error)
-            runner.run(main())
+        _run_loop(main())
+
+
+def close_kept_terminals(home: Home) -> int:
+    """End what the keeper holds while no daemon runs, and return how many were running.
+
+    It reads no settings and opens no listener, so what keeps a daemon from starting is not in the way.
+    """
+
+    async def close() -> int:
+        # Whatever the user has set: store no screen, and evict no terminal, which would spare its jobs.
+        pool = Pool(home, Settings(TerminalSettings(store_contents=False), Limits(exited_terminals=2**53)))
+        await pool.start()
+        try:
+            return await pool.close_all()
+        finally:
+            await pool.stop()
+
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)  # the caller may be in one of those terminals
+    with contextlib.ExitStack() as cleanup:
+        cleanup.callback(_lock(home).release)
+        start_log(home.log_file)
+        return _run_loop(close())
+
+
+def _run_loop(main: Coroutine[None, None, T]) -> T:
+    with asyncio.Runner(loop_factory=new_event_loop) as runner:
+        runner.get_loop().set_exception_handler(log_loop_error)
+        return runner.run(main)
 
 
 def _lock(home: Home) -> filelock.BaseFileLock:

@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 from orca_daemon.protocol.wire import DEFAULT_PORT
-from tests.support.cli import create, failure, result, text
+from tests.support.cable import Cable
+from tests.support.cli import create, failure, result, text, wait
 from tests.support.daemon import ORCA
 from tests.support.rpc import DEADLINE
 
@@ -99,3 +100,29 @@ def test_stop_returns_when_the_daemon_is_gone_and_then_can_end_what_the_keeper_h
     assert daemons(daemon) == [] and all(shell.is_running() for shell in shells)
     assert result(daemon, "stop", "--close-terminals")["closedTerminals"] == 2
     assert daemons(daemon) == [] and not any(shell.is_running() for shell in shells)
+
+
+def test_a_broken_config_does_not_keep_the_keepers_terminals_alive(daemon):
+    terminal = daemon.call("terminal.create")["terminal"]
+    shell = psutil.Process(terminal["pid"])
+    text(daemon, "stop")
+    daemon.configure("[broken")
+    assert text(daemon, "stop", "--close-terminals") == "No daemon is running. Closed 1 terminal.\n"
+    assert not shell.is_running()
+    assert not list(daemon.home.rglob(f"*{terminal['handle']}*"))
+    assert not psutil.wait_procs(daemon.processes(), DEADLINE)[1]
+
+
+def test_a_script_can_close_the_terminal_that_it_runs_in_along_with_the_rest(daemon):
+    stubborn = create(daemon, argv=["sh", "-c", "trap '' HUP TERM; echo READY; sleep 600"])
+    wait(daemon, stubborn, "text", pattern="^READY")
+    script = create(daemon)
+    daemon.call("terminal.send", terminal=script, text=f"{ORCA} stop; {ORCA} stop --close-terminals\r")
+    assert not psutil.wait_procs(daemon.processes(), DEADLINE)[1]
+
+
+def test_stop_returns_through_a_tunnel_that_outlives_the_daemon(daemon, caller):
+    with Cable(daemon.url) as tunnel:
+        env = {"ORCA_URL": f"http://{tunnel.address}", "ORCA_TOKEN": daemon.token}
+        assert result(caller, "stop", env=env)["wasRunning"] is True
+    assert daemon.process.wait(DEADLINE) == 0

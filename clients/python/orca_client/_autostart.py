@@ -59,7 +59,7 @@ def ensure_daemon(home: Home) -> None:
             if service := load_service(home):
                 _start_service(home, service.start)
             else:
-                spawn_daemon(home, DEFAULT_PORT)
+                _spawn_daemon(home)
     except OSError as error:
         raise OrcaError("runtime_unavailable", f"Could not start the daemon: {error}") from error
 
@@ -86,8 +86,9 @@ def await_service(home: Home) -> None:
         time.sleep(_POLL_SECONDS)
 
 
-def spawn_daemon(home: Home, port: int) -> None:
-    """Start a daemon on `port`, or if that is taken on any other."""
+def _spawn_daemon(home: Home) -> None:
+    """Start a daemon on the default port, or if that is taken on any other."""
+    port = DEFAULT_PORT
     deadline = time.monotonic() + START_SECONDS
     while True:
         try:

@@ -1,10 +1,11 @@
-"""`orca serve`."""
+"""`orca serve`, and all else for which the CLI loads the daemon's own code."""
 
 import contextlib
 
 from orca_cli import output
 from orca_cli.context import Context
 from orca_cli.flags import Flag, port_number, verb
+from orca_daemon.protocol.local.home import Home
 from orca_daemon.protocol.wire import DEFAULT_PORT
 
 LISTENER_FLAGS = (
@@ -23,8 +24,8 @@ def serve(context: Context) -> None:
     from orca_daemon.server import daemon
 
     def announce(ready: dict[str, object]) -> None:
-        # Whoever started the daemon may be gone by now, which is no reason to stop.
-        with contextlib.suppress(output.ReaderGoneError):
+        # Whoever started the daemon may be gone by now, or its disk full, which is no reason to stop.
+        with contextlib.suppress(output.ReaderGoneError, output.UnwritableError):
             if context.as_json:
                 output.print_json(ready)
             else:
@@ -38,3 +39,9 @@ def serve(context: Context) -> None:
         pairing_address=context.params.get("pairingAddress"),
         on_ready=announce,
     )
+
+
+def close_kept_terminals(home: Home) -> int:
+    from orca_daemon.server import daemon
+
+    return daemon.close_kept_terminals(home)

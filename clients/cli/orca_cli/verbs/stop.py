@@ -10,8 +10,8 @@ import psutil
 
 from orca_cli.context import Context
 from orca_cli.flags import Flag, verb
-from orca_client._http import connect, connect_unix
-from orca_client._target import Target
+from orca_cli.verbs.serve import close_kept_terminals
+from orca_client._http import connect_unix
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.home import Home
 
@@ -27,20 +27,21 @@ _HOW_TO_END = "`orca stop --close-terminals` ends them."
 )
 def stop(context: Context) -> None:
     result = stop_daemon(context, context.params)
-    kept = result is None and _keeper_is_alive(context.home)
+    if result is not None:
+        context.show({"wasRunning": True, **result}, lambda: [_summary(result)])
+        return
+    running: int | None = 0
+    closed, rest = 0, ""
+    kept = _keeper_is_alive(context.home)
     if kept and context.params.get("closeTerminals"):
-        from orca_client._autostart import spawn_daemon
-
-        # Only a daemon can end the keeper's terminals and remove what is stored of them.
-        spawn_daemon(context.home, port=0)
-        result = stop_daemon(context, context.params)
-    if result is None:
-        context.show(
-            {"wasRunning": False, "runningTerminals": None if kept else 0, "closedTerminals": 0},
-            lambda: ["No daemon is running." + (f" Its terminals live on; {_HOW_TO_END}" if kept else "")],
-        )
-    else:
-        context.show({"wasRunning": not kept, **result}, lambda: [_summary(result)])
+        closed = close_kept_terminals(context.home)
+        rest = f" Closed {closed} terminal{'s' * (closed != 1)}."
+    elif kept:
+        running, rest = None, f" Its terminals live on; {_HOW_TO_END}"
+    context.show(
+        {"wasRunning": False, "runningTerminals": running, "closedTerminals": closed},
+        lambda: [f"No daemon is running.{rest}"],
+    )
 
 
 def _summary(result: dict[str, Any]) -> str:
@@ -75,7 +76,7 @@ def stop_daemon(context: Context, params: dict[str, Any]) -> dict[str, Any] | No
     if process:
         _wait_until(lambda: _has_ended(process))
     elif named:
-        _wait_until(lambda: _refuses(named))
+        _wait_until(lambda: _has_left(context, status["pid"]))
     return result
 
 
@@ -103,12 +104,12 @@ def _has_ended(process: psutil.Process) -> bool:
         return True
 
 
-def _refuses(target: Target) -> bool:
+def _has_left(context: Context, pid: int) -> bool:
+    """It takes a call to tell: a tunnel still accepts connections, and a successor may have the port."""
     try:
-        connect(target).close()
+        return bool(context.call("status.get", {})["pid"] != pid)
     except OrcaError:
         return True
-    return False
 
 
 def _wait_until(gone: Callable[[], bool]) -> None:
