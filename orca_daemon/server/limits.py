@@ -19,7 +19,9 @@ IDLE_SECONDS = 60.0
 PING_SECONDS = 15.0
 MISSED_PINGS = 4
 CLOSE_SECONDS = 1.0
+NOTIFICATION_SECONDS = 10.0  # for a change sent as a notification, once its sender has left
 CONNECT_SECONDS = 10.0  # from the relay to an environment
+ANSWER_SECONDS = 60.0  # for a relayed POST, besides its own `timeoutMs`
 
 
 def too_large() -> OrcaError:

@@ -16,8 +16,10 @@ from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.environments import SavedEnvironment, find_environment
 from orca_daemon.protocol.local.home import Home
 from orca_daemon.protocol.shells import selected_shell
+from orca_daemon.protocol.terminals import DEFAULT_TIMEOUT_MS, Milliseconds
 from orca_daemon.protocol.versions import SHELL_SELECTION
 from orca_daemon.protocol.wire import CLOSE_RESTARTING, CLOSE_REVOKED
+from orca_daemon.server import limits
 from orca_daemon.server.callers import Caller, Credential
 from orca_daemon.server.channel import Channel
 from orca_daemon.server.envelope import Message, Request, encode, parse
@@ -29,6 +31,10 @@ class _Create(msgspec.Struct):
     """All that the relay reads of a create. The rest is the far host's to judge, as it may be newer."""
 
     shell: str | None = None
+
+
+class _Timed(msgspec.Struct, rename="camel"):
+    timeout_ms: Milliseconds = DEFAULT_TIMEOUT_MS
 
 
 class _Reply(msgspec.Struct):
@@ -83,12 +89,22 @@ def _merge(message: Message, reply: bytes) -> bytes | None:
     return message.reply([reply.strip().removeprefix(b"[").removesuffix(b"]")])
 
 
+def _waiting_seconds(request: Request) -> float:
+    if request.method in ("terminal.wait", "terminal.run"):
+        with contextlib.suppress(msgspec.DecodeError):  # the far host refuses that at once
+            return msgspec.json.decode(request.params, type=_Timed).timeout_ms / 1000
+    return 0
+
+
 async def post(environment: SavedEnvironment, message: Message) -> bytes | None:
     async with contextlib.aclosing(Upstream(environment)) as upstream:
         try:
             if selecting := _check_shells(message):
                 _check_capability(message, selecting, await upstream.capabilities())
-            return _merge(message, await upstream.post(_outgoing(message)) if message.requests else b"")
+            if not message.requests:
+                return message.reply()
+            seconds = limits.ANSWER_SECONDS + max(map(_waiting_seconds, message.requests))
+            return _merge(message, await upstream.post(_outgoing(message), seconds))
         except OrcaError as error:
             return message.fail(error)
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import io
+import socket
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ import msgspec
 
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.environments import SavedEnvironment
+from orca_daemon.protocol.local.keepalive import keep_alive
 from orca_daemon.server import limits
 
 _ASK_STATUS = '{"jsonrpc":"2.0","id":0,"method":"status.get"}'
@@ -25,6 +27,12 @@ class _StatusReply(msgspec.Struct):
     result: _Status = msgspec.field(default_factory=_Status)
 
 
+def _open_socket(address: aiohttp.AddrInfoType) -> socket.socket:
+    connection = socket.socket(*address[:3])
+    keep_alive(connection)
+    return connection
+
+
 class Upstream:
     def __init__(self, environment: SavedEnvironment) -> None:
         self.name = environment.name
@@ -32,7 +40,9 @@ class Upstream:
         pin = environment.fingerprint
         # aiohttp checks the pin between the TLS handshake and the first byte of the request.
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(ssl=aiohttp.Fingerprint(bytes.fromhex(pin)) if pin else True),
+            connector=aiohttp.TCPConnector(
+                ssl=aiohttp.Fingerprint(bytes.fromhex(pin)) if pin else True, socket_factory=_open_socket
+            ),
             headers={"Authorization": f"Bearer {environment.token}"},
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(total=None, connect=limits.CONNECT_SECONDS),
@@ -81,12 +91,12 @@ class Upstream:
         )
         with self._nothing_sent():
             async with asyncio.timeout(limits.CONNECT_SECONDS):
-                socket = await self._session.ws_connect(self._url, max_msg_size=0, timeout=timeout)
-                await socket.send_str(_ASK_STATUS)
-                reply = await socket.receive()
+                link = await self._session.ws_connect(self._url, max_msg_size=0, timeout=timeout)
+                await link.send_str(_ASK_STATUS)
+                reply = await link.receive()
             if reply.type is not aiohttp.WSMsgType.TEXT:
                 raise ConnectionError("it closed the connection")
-            return socket, msgspec.json.decode(reply.data, type=_StatusReply).result.capabilities
+            return link, msgspec.json.decode(reply.data, type=_StatusReply).result.capabilities
 
     async def capabilities(self) -> list[str]:
         with self._nothing_sent():
@@ -94,9 +104,11 @@ class Upstream:
                 reply = await self._post(_ASK_STATUS.encode())
             return msgspec.json.decode(reply, type=_StatusReply).result.capabilities
 
-    async def post(self, body: bytes) -> bytes:
+    async def post(self, body: bytes, seconds: float) -> bytes:
+        """`seconds` is for what keepalive cannot tell: a host that hangs, or vanishes behind a tunnel."""
         try:
-            return await self._post(body)
+            async with asyncio.timeout(limits.CONNECT_SECONDS + seconds):
+                return await self._post(body)
         except (
             aiohttp.ClientConnectorError,
             aiohttp.ConnectionTimeoutError,

@@ -12,9 +12,11 @@ from aiohttp import web
 
 from orca_daemon.protocol.local.environments import SavedEnvironment, load_environments, store_environments
 from orca_daemon.protocol.local.home import Home
+from tests.support import cli
+from tests.support.cable import Cable
 from tests.support.links import Link
 from tests.support.rpc import Rpc
-from tests.support.transports import LISTEN, close_code, fetch, pair, post, request
+from tests.support.transports import LISTEN, close_code, fetch, pair, post, request, with_limits
 
 RELAY = "/environments/far/rpc"
 
@@ -136,13 +138,18 @@ async def test_back_pressure_reaches_the_far_program(daemon, far, websocket):
     before = psutil.Process(daemon.process.pid).memory_info().rss
     offset = far.call("terminal.send", terminal=terminal, text="\r")["offset"]
     far.call("terminal.wait", terminal=terminal, for_="text", pattern="^xxx", since=offset)
-    far.call("terminal.wait", terminal=terminal, for_="idle")
-    assert far.call("terminal.show", terminal=terminal)["terminal"]["status"] == "running"
+    # A wait for idle would not do: it knows that a paused program has more to say.
+    watcher = await far.connect()
+    (state,) = (await watcher.call("events.subscribe"))["terminals"]
+    while state["activity"] == "working":
+        state = (await watcher.notification())[1]["terminal"]
+    assert state["status"] == "running"
     assert psutil.Process(daemon.process.pid).memory_info().rss - before < 30e6
     count = 0
     while "terminal.exited" not in str((frame := await socket.receive()).data[:60]):
         count += len(frame.data) - 12 if frame.type is aiohttp.WSMsgType.BINARY else 0
     assert size <= count < size + 10_000
+    await socket.close()
 
 
 async def test_a_post_tells_unavailable_from_unknown(daemon, far, link, relayed):
@@ -158,6 +165,23 @@ async def test_a_post_tells_unavailable_from_unknown(daemon, far, link, relayed)
         assert (await relay_post(daemon, call)).refusal == (200, "runtime_unavailable")
     with pytest.raises(aiohttp.WSServerHandshakeError, match="503"):
         await relayed()
+
+
+async def test_a_post_gives_up_on_a_silent_host_but_not_before_its_own_timeout(new_daemon):
+    near = new_daemon().start(launcher=with_limits(CONNECT_SECONDS=2, ANSWER_SECONDS=0))
+    with Cable() as cable:
+        far = new_daemon().start(*LISTEN, "--pairing-address", cable.address)
+        cable.target = far.ready["remoteUrl"]
+        cli.pair(far, near)
+        terminal = cli.create(far)
+        wait = request("terminal.wait", terminal=terminal, timeoutMs=2500, **{"for": "exit"})
+        assert (await relay_post(near, wait)).json["result"]["reason"] == "timeout"
+
+        run = request("terminal.run", terminal=terminal, command="echo STARTED; sleep 600", timeoutMs=5000)
+        running = asyncio.create_task(relay_post(near, run))
+        await asyncio.to_thread(cli.wait, far, terminal, "text", pattern="^STARTED")
+        cable.silence()
+        assert (await running).refusal == (200, "outcome_unknown")
 
 
 async def test_the_far_hosts_close_codes_and_revocation_pass_through(daemon, far, link, relayed):

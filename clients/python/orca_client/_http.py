@@ -14,13 +14,13 @@ import sys
 from orca_client._rpc import error_from, http_error, outcome_unknown
 from orca_client._target import CONNECT_SECONDS, Target
 from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.local.keepalive import keep_alive
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 ANSWER_SECONDS = 60.0
-_KEEPALIVE_SECONDS = 30
 _MAX_LINE = 65536
 
 
@@ -55,12 +55,7 @@ def _connect_tcp(target: Target) -> socket.socket:
         raise ValueError("it names no host")
     port = url.port if url.port is not None else 443 if target.tls else 80
     connection = socket.create_connection((url.hostname, port), CONNECT_SECONDS)
-    # A wait may be silent for hours, and a router forgets a silent connection.
-    connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-    if sys.platform == "darwin":
-        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPALIVE, _KEEPALIVE_SECONDS)
-    elif sys.platform == "linux":
-        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, _KEEPALIVE_SECONDS)
+    keep_alive(connection)
     if not target.tls:
         return connection
 
