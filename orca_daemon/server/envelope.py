@@ -147,7 +147,7 @@ def _salvage_id(data: bytes) -> Raw:
             return Raw(encode(msgspec.json.decode(data, type=_Addressed).id))
         except msgspec.DecodeError:
             # Half a surrogate pair is what JavaScript makes of a cut emoji, and only `json` reads it.
-            if b"\\ud" not in data or len(data) > MAX_MESSAGE_BYTES:
+            if len(data) > MAX_MESSAGE_BYTES or b"\\ud" not in data.lower():
                 raise
             return Raw(encode(msgspec.convert(json.loads(data), _Addressed).id))
     except (msgspec.DecodeError, ValueError, RecursionError):

@@ -3,13 +3,13 @@
 import asyncio
 import contextlib
 
-from orca_daemon.protocol.catalog import BINARY_INPUT_SCOPE, allows
+from orca_daemon.protocol.catalog import BINARY_INPUT_SCOPE, METHODS, allows
 from orca_daemon.server import limits
 from orca_daemon.server.call import Call
 from orca_daemon.server.callers import Caller
 from orca_daemon.server.channel import Channel
 from orca_daemon.server.dispatch import answer
-from orca_daemon.server.envelope import Message, parse
+from orca_daemon.server.envelope import Message, Request, parse
 from orca_daemon.server.runtime import Runtime
 from orca_daemon.terminals.session import Session
 
@@ -21,13 +21,18 @@ def refuse_past_limit(message: Message, pending: int) -> None:
         message.refuse(request, limits.too_many_pending())
 
 
+def _is_unanswered_change(request: Request) -> bool:
+    """The sender of a notification has nothing to stay for, so its leaving does not call the change off."""
+    return not request.id and request.method in METHODS and METHODS[request.method].scope != "view"
+
+
 class Connection:
     def __init__(self, runtime: Runtime, caller: Caller, channel: Channel) -> None:
         self._runtime = runtime
         self._caller = caller
         self._channel = channel
         self._session = Session(runtime.pool, channel)
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: dict[asyncio.Task[None], bool] = {}  # and whether each may outlast the connection
         self._pending = 0
 
     async def serve(self) -> None:
@@ -40,8 +45,11 @@ class Connection:
                     else:
                         await self._session.binary_input(data, may_type)
         finally:
-            for task in self._tasks:
-                task.cancel()
+            for task, lasting in self._tasks.items():
+                if lasting and self._caller.close_code is None:
+                    task.get_loop().call_later(limits.NOTIFICATION_SECONDS, task.cancel)
+                else:
+                    task.cancel()
             self._session.close()
 
     async def _start(self, message: Message) -> None:
@@ -49,8 +57,8 @@ class Connection:
         refuse_past_limit(message, self._pending)
         self._pending += len(message.requests)
         task = asyncio.create_task(self._answer(message))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        self._tasks[task] = all(map(_is_unanswered_change, message.requests))
+        task.add_done_callback(self._tasks.pop)
         await asyncio.sleep(0)
         if message.batch:
             await asyncio.sleep(0)

@@ -134,3 +134,11 @@ async def test_a_stop_closes_with_restarting(daemon, websocket):
     frame = await socket.receive()
     assert (frame.data, frame.extra) == (1012, "restarting")
     assert daemon.process.wait(30) == 0
+
+
+async def test_a_notification_takes_effect_although_its_sender_leaves_at_once(daemon, rpc, websocket):
+    await rpc.call("events.subscribe")
+    socket = await websocket(daemon)
+    await socket.send_json({"jsonrpc": "2.0", "method": "terminal.create", "params": {"title": "unanswered"}})
+    await socket.close()
+    assert (await rpc.notification())[1]["terminal"]["title"] == "unanswered"

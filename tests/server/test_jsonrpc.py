@@ -131,6 +131,10 @@ async def test_malformed_requests_and_parameters_name_their_fault(exchange):
         assert (reply["id"], reply["error"]["code"]) == (1, number)
         assert reply["error"]["data"]["code"] == "invalid_argument"
         assert named in reply["error"]["message"]
+    capitals = json.dumps(request("terminal.create", title="\ud83d")).replace(
+        "d83d", "D83D"
+    )  # as .NET writes
+    assert gist(await exchange(capitals)) == (1, -32602)
     assert gist(await exchange(status | {"params": []})) == (1, None)
 
 
