@@ -16,7 +16,7 @@ class Flow:
         self._safe_until = 0  # up to this end no hold is in danger, so most batches look at none
         self._overloaded = False
         self._stopped = False
-        self.paused = False
+        self._paused = False
 
     def hold(self, cursor: Cursor) -> None:
         self._holds.add(cursor)
@@ -43,6 +43,6 @@ class Flow:
             slowest = min((cursor.offset for cursor in self._holds), default=end)
             self._safe_until = slowest + self._ring.size - MARGIN
         paused = self._stopped or self._overloaded or end >= self._safe_until
-        if paused != self.paused:
-            self.paused = paused
+        if paused != self._paused:
+            self._paused = paused
             self._set_paused(paused)

@@ -76,7 +76,7 @@ class Terminal:
         self.activity = Activity(self.record, pty, self.prompt, self._activity_changed)
         self.activity.last_output_time = parts.last_output
         self.sizing = Sizing((self.record.cols, self.record.rows), self._apply_size)
-        self.flow = Flow(self.ring, self._set_paused)
+        self.flow = Flow(self.ring, pty.set_paused if pty else lambda _: None)
         self.parser = Parser(self.ring, self.flow, parts.screen, parts.parsed, self)
         self.startup: Startup | None = None
         self.on_parsed(parts.screen)
@@ -192,13 +192,6 @@ class Terminal:
             self.parser.wake()
             self.saver.save_soon()
             self._on_change(self)
-
-    def _set_paused(self, paused: bool) -> None:
-        if self._pty:
-            self._pty.set_paused(paused)
-        if not paused:  # the silence was our doing, so a quiet spell starts only now
-            self.activity.last_event = time.monotonic()
-            self.pulse.fire()
 
     def _activity_changed(self, stored: bool) -> None:
         if stored:

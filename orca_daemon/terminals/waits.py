@@ -56,8 +56,7 @@ def check_marks(terminal: Terminal, needed_for: str, *, promised: bool) -> float
 
 
 def _may_rest(terminal: Terminal, since: int | None) -> bool:
-    held_up = terminal.input_pending or terminal.flow.paused
-    return not held_up and (since is None or terminal.ring.end > since)
+    return not terminal.input_pending and (since is None or terminal.ring.end > since)
 
 
 async def _exit(terminal: Terminal, params: WaitParams, deadline: float) -> WaitResult | None:

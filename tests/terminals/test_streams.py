@@ -17,12 +17,9 @@ FLOOD = """
 
 
 async def stalls(rpc, handle):
-    """Start the flood, and see that it neither ends nor passes for idle."""
-    since = await enter(rpc, handle, "")
-    result = await rpc.call(
-        "terminal.wait", terminal=handle, for_="idle", since=since, idleMs=1000, timeoutMs=2000
-    )
-    assert result["reason"] == "timeout"
+    """Start the flood, and see that it stops short of its end."""
+    await rpc.wait(handle, "text", pattern="^000000000", since=await enter(rpc, handle, ""))
+    await rpc.wait(handle, "idle", idleMs=500)
 
 
 def numbers(count):
