@@ -1,8 +1,16 @@
 import itertools
+import signal
+import sys
 
 import pytest
 
 from tests.support.daemon import Daemon
+
+# A run in the background or under nohup ignores these, and the programs under test would inherit that.
+if sys.platform != "win32":
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture
