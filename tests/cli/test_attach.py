@@ -1,5 +1,6 @@
 import itertools
 import signal
+import sys
 
 import pytest
 
@@ -11,6 +12,19 @@ from tests.support.xterm import Xterm, visible
 
 DETACH = b"\x1d"
 MESS = r"\e[?1049h\e[?1;1003;1006;1004;2004h\e[?25;7l\e[4h\e[3;9r\e[?6h\e=\e[41m\e(0MESSY\e]8;;http://x\a\e[3"
+# Not a shell's trap, which misses a resize that comes while its `stty` is in the foreground.
+REPORTER = r"""
+import os, signal, sys, threading
+def echo():
+    for line in sys.stdin:
+        os.write(1, b"got " + line.encode())
+signal.signal(signal.SIGWINCH, lambda *_: None)
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGWINCH])
+threading.Thread(target=echo).start()
+os.write(1, b"BEFORE%d\n" % 2)
+while signal.sigwait([signal.SIGWINCH]):
+    os.write(1, b"%d %d\n" % os.get_terminal_size()[::-1])
+"""
 
 
 @pytest.fixture(scope="module")
@@ -30,8 +44,7 @@ def screen(daemon, handle):
 
 
 def test_attach_shows_the_past_types_follows_resizes_and_gives_the_size_back(daemon):
-    report = "trap 'stty size' WINCH; echo BEFORE$((1+1)); while :; do read -t 0.1 a && echo \"got $a\"; done"
-    handle = create(daemon, command=report, cols=120, rows=40)
+    handle = create(daemon, argv=[sys.executable, "-c", REPORTER], cols=120, rows=40)
     wait(daemon, handle, "text", pattern="^BEFORE2")
     with Console(daemon, "terminal", "attach", handle, size=(90, 25)) as console:
         console.expect(b"BEFORE2")

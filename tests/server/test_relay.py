@@ -34,7 +34,8 @@ async def far(new_daemon, daemon, link):
     link.target = far.ready["remoteUrl"]
     add = ("environment", "add", "--name", "far", "--pairing-code", far.call("pairing.create")["code"])
     assert (await asyncio.to_thread(daemon.cli, *add)).returncode == 0
-    return far
+    yield far
+    await far.disconnect()
 
 
 @pytest.fixture
