@@ -1,0 +1,24 @@
+"""`homes/N` is what a daemon stored in format version N. It must open, whole, for good: never rewrite one."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    "home", sorted(Path(__file__).with_name("homes").iterdir()), ids=lambda path: path.name
+)
+def test_a_stored_home_opens_whole(new_daemon, home):
+    daemon = new_daemon()
+    shutil.copytree(home, daemon.home)
+    assert daemon.start().call("status.get")["warnings"] == []
+    (terminal,) = daemon.call("terminal.list")["terminals"]
+    assert (terminal["title"], terminal["status"], terminal["exitCode"]) == ("kept", "exited", 3)
+    assert daemon.call("terminal.read", terminal="kept")["lines"] == [
+        *"123456",
+        "日本語 and a line that wraps",
+    ]
+    assert "31m日本語" in daemon.call("terminal.snapshot", terminal="kept")["ansi"]
+    (project,) = daemon.call("project.list")["projects"]
+    assert project["runtime"] == {"kind": "ssh", "host": "build.example", "port": 2222}
