@@ -112,7 +112,7 @@ async def test_read_only_prompt_variables(shell, names):
     terminal = await shell.rpc.create()
     assert await shell.run(terminal, "echo a; (exit 3)") == (3, "a")
     assert await shell.enter(terminal, "(exit 7)") == 7
-    assert (await shell.lines(terminal))[-1] == "<7>"
+    await shell.rpc.wait(terminal, "text", pattern="^<7>$")  # a read-only PS1 is drawn after its B mark
     assert await shell.run(terminal, "echo b\n") == (0, "b")
     await shell.rpc.wait(terminal, "prompt")
     assert "readonly" not in "".join(await shell.lines(terminal))

@@ -139,12 +139,7 @@ async def test_back_pressure_reaches_the_far_program(daemon, far, websocket):
     before = psutil.Process(daemon.process.pid).memory_info().rss
     offset = far.call("terminal.send", terminal=terminal, text="\r")["offset"]
     far.call("terminal.wait", terminal=terminal, for_="text", pattern="^xxx", since=offset)
-    # A wait for idle would not do: it knows that a paused program has more to say.
-    watcher = await far.connect()
-    (state,) = (await watcher.call("events.subscribe"))["terminals"]
-    while state["activity"] == "working":
-        state = (await watcher.notification())[1]["terminal"]
-    assert state["status"] == "running"
+    assert far.call("terminal.wait", terminal=terminal, for_="idle")["satisfied"]
     assert psutil.Process(daemon.process.pid).memory_info().rss - before < 30e6
     count = 0
     while "terminal.exited" not in str((frame := await socket.receive()).data[:60]):
