@@ -39,6 +39,8 @@ class Intake:
                     self._on_query(start + position, event)
                 else:
                     self._on_mark(start, event)
+            if marks:  # before a wait can report them; the screen may be far behind
+                terminal.saver.prompt_changed()
 
     def on_batch_end(self) -> None:
         for push in self.waiting:

@@ -98,6 +98,15 @@ async def test_a_launch_that_was_waiting_runs_once(daemon, rpc, how, tmp_path):
     assert (tmp_path / "count").read_text() == "ran\n"
 
 
+async def test_a_prompt_that_was_reported_survives_a_kill_while_the_screen_lags(daemon, rpc):
+    handle = await shell(rpc, cols=500, rows=200)
+    since = await enter(rpc, handle, r"printf '\e#8\e[2J%.0s' {1..20000}; (exit 3)")
+    assert (await rpc.wait(handle, "prompt", since=since))["exitCode"] == 3
+    rpc = await daemon.restart(signal.SIGKILL).connect()
+    assert (await rpc.wait(handle, "prompt"))["exitCode"] == 3
+    assert (await run(rpc, handle, "echo usable"))["output"] == "usable\n"
+
+
 async def test_queued_input_survives_a_graceful_restart(daemon, rpc):
     source = """
         tty.setraw(0)
