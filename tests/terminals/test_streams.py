@@ -179,7 +179,7 @@ async def test_a_subscription_belongs_to_its_connection(daemon, rpc):
 
 async def test_calls_and_frames_reach_the_program_in_the_order_sent(rpc):
     handle = await program(rpc, "tty.setraw(0); print('READY', end='\\r\\n'); os.execvp('cat', ['cat'])")
-    stream = await Stream.open(rpc, handle, encoding="binary")
+    stream = await Stream.open(rpc, handle, offset=0, encoding="binary")
     for number in range(150):
         if number % 3 == 0:
             await rpc.socket.send_bytes(struct.pack(">I", stream.id) + b"%d," % number)
@@ -188,7 +188,7 @@ async def test_calls_and_frames_reach_the_program_in_the_order_sent(rpc):
                 "terminal.send", terminal=handle, **{("text", "paste")[number % 3 - 1]: f"{number},"}
             )
     await stream.until(b"149,")
-    assert stream.data == b"".join(b"%d," % number for number in range(150))
+    assert stream.data.partition(b"READY\r\n")[2] == b"".join(b"%d," % number for number in range(150))
 
 
 async def test_the_size_follows_whoever_types(daemon, rpc):

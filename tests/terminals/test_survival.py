@@ -34,7 +34,7 @@ async def test_the_screen_survives_although_the_ring_has_wrapped(daemon, rpc, ho
         print("under\x1b[?1049h\x1b[?2004h\x1b[Hheader", end="")
         for n in range(150_000):
             sys.stdout.buffer.write(b"\x1b[5;1Hframe %d\x1b[K" % n)
-        print("\r\nREADY")
+        print("\r\nREADY", end="")
         input()
         print("\x1b[?1049l")
     """
