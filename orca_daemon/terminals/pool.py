@@ -1,6 +1,7 @@
 """Every terminal of this daemon."""
 
 import asyncio
+import logging
 import sys
 from collections.abc import Callable, Iterator
 from datetime import datetime
@@ -16,6 +17,8 @@ from orca_daemon.terminals.store import Store
 from orca_daemon.terminals.terminal import Parts, Terminal
 
 Watcher = Callable[[str, Terminal], None]
+
+_log = logging.getLogger(__name__)
 
 
 def _backend(home: Home) -> Backend:
@@ -137,7 +140,9 @@ class Pool:
     async def stop(self) -> None:
         self.stopping = True
         await self._finish_creating()
-        await asyncio.gather(*self._removals.values(), *(t.hand_over() for t in self), return_exceptions=True)
+        endings = [*self._removals.values(), *(terminal.hand_over() for terminal in self)]
+        for error in filter(None, await asyncio.gather(*endings, return_exceptions=True)):
+            _log.error("a terminal was not left in order", exc_info=error)
         await self.backend.stop()
 
     async def _finish_creating(self) -> None:

@@ -90,8 +90,6 @@ class Session:
             self._end(number, "invalid_argument")
 
     async def binary_input(self, frame: bytes, allowed: bool) -> None:
-        if len(frame) < INPUT_HEADER.size:
-            raise ValueError("a binary frame starts with a subscription")
         (number,), data = INPUT_HEADER.unpack_from(frame), frame[INPUT_HEADER.size :]
         subscription = self._subscriptions.get(number)
         if not allowed:
