@@ -15,11 +15,12 @@ from orca_daemon.launch import paths, quoting
 class Run:
     """What `terminal.run` types. `{name}` tags the marks, and `{}` is the quoted command or its file.
 
-    The hooks explain each form.
+    The hooks explain each form. A backslash keeps a user's alias from standing in for `eval`.
     """
 
     from_file: str
     inline: str | None = None
+    tags_marks: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,8 +78,8 @@ BASH = Dialect(
     hook_flags=("--posix",),
     hook_variable="ENV",
     run=Run(
-        from_file='__orca_run {name} {}; eval -- "$__orca_text"; {{ __orca_end; }} 2>&-',
-        inline="__orca_run {name}; eval -- {}; {{ __orca_end; }} 2>&-",
+        from_file=r'__orca_run {name} {}; \eval -- "$__orca_text"; {{ __orca_end; }} 2>&-',
+        inline=r"__orca_run {name}; \eval -- {}; {{ __orca_end; }} 2>&-",
     ),
 )
 # Apple's bash 3.2 does not read ENV. The hook loads the profiles itself, so a login flag is not missed.
@@ -90,8 +91,10 @@ ZSH = Dialect(
     hook_file=".zshenv",
     hook_variable="ZDOTDIR",
     run=Run(
-        from_file='__orca_run {name} {}; {{ eval -- "$__orca_text"; }} always {{ {{ __orca_end; }} 2>&-; }}',
-        inline="__orca_run {name}; {{ eval -- {}; }} always {{ {{ __orca_end; }} 2>&-; }}",
+        from_file=(
+            r'__orca_run {name} {}; {{ \eval -- "$__orca_text"; }} always {{ {{ __orca_end; }} 2>&-; }}'
+        ),
+        inline=r"__orca_run {name}; {{ \eval -- {}; }} always {{ {{ __orca_end; }} 2>&-; }}",
     ),
 )
 FISH = Dialect(
@@ -129,7 +132,7 @@ NU = Dialect(
     hook="marks.nu",
     hook_file="marks.nu",
     hook_flags=("-e", "{source}"),
-    run=Run(from_file="source $__orca_run # {name}"),
+    run=Run(from_file="source $__orca_run # {name}", tags_marks=False),
 )
 PWSH = Dialect(
     "pwsh",

@@ -26,6 +26,11 @@ class Typed:
 
 
 @dataclass(frozen=True, slots=True)
+class RunPlan(Typed):
+    tag: bytes | None  # what the C and D marks around the output will carry, in a shell that can add it
+
+
+@dataclass(frozen=True, slots=True)
 class LaunchPlan:
     shell: str  # as the terminal object shows it
     dialect: str  # for `plan_run`; it is stored, so a name never changes its meaning

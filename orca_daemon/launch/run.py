@@ -1,7 +1,7 @@
 """What `terminal.run` types."""
 
 from orca_daemon.launch import checks, dialects, quoting
-from orca_daemon.launch.model import Typed
+from orca_daemon.launch.model import RunPlan
 from orca_daemon.launch.scripts import as_unix_text
 from orca_daemon.protocol.errors import OrcaError
 
@@ -9,10 +9,10 @@ from orca_daemon.protocol.errors import OrcaError
 _MAX_INLINE = 200
 
 
-def plan_run(dialect: str, command: str, folder: str, name: str) -> Typed:
+def plan_run(dialect: str, command: str, folder: str, name: str) -> RunPlan:
     """The shell evaluates `command` as a string, so no syntax error can leave it waiting for more.
 
-    Except in nu, the C and D marks around the output carry `aid=NAME`. The caller removes the files.
+    The caller removes the files.
     """
     row = dialects.BY_NAME.get(dialect)
     if row is None or row.run is None:
@@ -23,8 +23,10 @@ def plan_run(dialect: str, command: str, folder: str, name: str) -> Typed:
         )
     checks.check_text(command, "command")
     command = as_unix_text(command)
+    tag = f"aid={name}".encode() if row.run.tags_marks else None
     if row.run.inline and len(command) <= _MAX_INLINE and quoting.is_typeable(command) and "!" not in command:
-        return Typed(" " + row.run.inline.format(row.spell(command), name=name), {})
+        return RunPlan(" " + row.run.inline.format(row.spell(command), name=name), {}, tag)
     separator = "/" if folder.startswith("/") else "\\"
     path = f"{folder}{separator}{name}{row.suffix}"
-    return Typed(" " + row.run.from_file.format(row.spell(row.path(path)), name=name), {path: command + "\n"})
+    line = row.run.from_file.format(row.spell(row.path(path)), name=name)
+    return RunPlan(" " + line, {path: command + "\n"}, tag)

@@ -47,7 +47,7 @@ class Command:
     shell, of the user's hooks and of the command itself then count only if the tagged D never comes.
     """
 
-    tag: bytes
+    tag: bytes | None
     output: Span | None = None
     tagged: bool = False
     other_end: Span | None = None  # the last untagged D
@@ -58,16 +58,19 @@ class Command:
 
     def on_mark(self, kind: str, mark: Span, text: bytes) -> None:
         assert mark.end is not None
-        if kind == "C" and (self.output is None or self.tag in text):
-            self.output, self.tagged = Span(mark.end), self.tag in text
+        ours = self.tag is not None and self.tag in text
+        if kind == "C" and (self.output is None or ours):
+            self.output, self.tagged = Span(mark.end), ours
         elif kind == "D" and self.output:
-            if self.tag in text or not self.tagged:
+            if ours or not self.tagged:
                 self.end_at(mark)
             else:
                 self.other_end = mark
 
     def end_at(self, mark: Span) -> None:
-        self.output = Span(self.output.start if self.output else mark.start, mark.start, mark.status)
+        # With no sign of its tag, the shell ran something other than our line, and the status is of that.
+        status = mark.status if self.tagged or self.tag is None else None
+        self.output = Span(self.output.start if self.output else mark.start, mark.start, status)
 
 
 class TypedLine(NamedTuple):

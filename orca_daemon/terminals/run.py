@@ -7,7 +7,7 @@ import time
 from msgspec import UNSET
 
 from orca_daemon.launch import plan_run
-from orca_daemon.launch.model import Typed
+from orca_daemon.launch.model import RunPlan
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.terminals import RunParams, RunResult
 from orca_daemon.screen import Screen
@@ -35,11 +35,11 @@ async def run(terminal: Terminal, params: RunParams) -> RunResult:
     check_marks(terminal, "run", promised=record.command_marks)
     name = secrets.token_hex(4)
 
-    def plan(folder: str) -> Typed:
+    def plan(folder: str) -> RunPlan:
         return plan_run(record.dialect, params.command, folder, name)
 
     typed = plan(files.folder(record.handle))
-    command, entered = Command(f"aid={name}".encode()), False
+    command, entered = Command(typed.tag), False
     try:
         if typed.files:
             typed = await asyncio.to_thread(

@@ -115,6 +115,20 @@ async def test_the_last_status_and_shell_options_carry_over(shell):
         assert "__orca" not in (await shell.run(terminal, "true"))[1]
 
 
+@pytest.mark.parametrize("shell", ["bash", "zsh"], indirect=True)
+async def test_an_alias_for_eval_is_not_used(shell):
+    shell.profile("alias eval=true")
+    terminal = await shell.rpc.create()
+    for command in ("echo a; (exit 3)", "echo a\n(exit 3)"):
+        assert await shell.run(terminal, command) == (3, "a")
+
+
+@pytest.mark.parametrize("shell", ["zsh"], indirect=True)
+async def test_a_line_that_the_editor_garbles_gives_no_false_zero(shell):
+    shell.profile("bindkey -v; zle-line-init() { zle vi-cmd-mode }; zle -N zle-line-init")
+    assert (await shell.run(await shell.rpc.create(), "true\nfalse"))[0] is None
+
+
 @pytest.mark.parametrize("shell", ["pwsh"], indirect=True)
 async def test_powershell_has_one_status_for_programs_and_cmdlets(shell):
     terminal = await shell.rpc.create()
