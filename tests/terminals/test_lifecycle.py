@@ -187,7 +187,7 @@ async def test_close_ends_children_that_ignore_signals_or_left_the_session(rpc):
 
 
 async def test_closing_an_exited_terminal_ends_what_it_left(daemon, rpc):
-    script = "setsid sleep 600 </dev/null >/dev/null 2>&1 & echo PID $!; read x"
+    script = "setsid sh -c 'echo PID $$; exec sleep 600 >/dev/null 2>&1' </dev/null & read x"
     handle = await rpc.create(argv=["sh", "-c", script], exitWithCommand=True)
     pid = int((await rpc.wait(handle, "text", pattern=r"^PID \d+"))["match"][4:])
     await enter(rpc, handle, "")
