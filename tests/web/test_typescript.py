@@ -17,8 +17,13 @@ SCENARIOS = re.findall(r'^test\("([^"]+)"', (PACKAGE / "test" / "client.test.js"
 
 @pytest.fixture(scope="module")
 def app(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("app")
-    run(need("npm"), "pack", "--pack-destination", folder, cwd=PACKAGE)
+    # Packing compiles, so each test worker needs a copy of its own.
+    folder, source = tmp_path_factory.mktemp("app"), tmp_path_factory.mktemp("source")
+    shutil.copytree(
+        PACKAGE, source, ignore=shutil.ignore_patterns("node_modules", "dist"), dirs_exist_ok=True
+    )
+    (source / "node_modules").symlink_to(PACKAGE / "node_modules")
+    run(need("npm"), "pack", "--pack-destination", folder, cwd=source)
     (tarball,) = folder.glob("*.tgz")
     (folder / "package.json").write_text('{"private": true, "type": "module"}')
     run(need("npm"), "install", "--no-audit", "--prefer-offline", tarball, cwd=folder)
