@@ -15,6 +15,7 @@ import psutil
 from tests.support.rpc import DEADLINE, Rpc, result_of
 
 ORCA = str(Path(sys.executable).with_name("orca"))
+# PowerShell would otherwise report home, and look for a newer version.
 QUIET = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
 
 

@@ -11,8 +11,6 @@ from tests.support.programs import missing, need
 RUN_SHELLS = ("bash", "zsh", "fish3", "fish4", "nu", "pwsh")
 ALL_SHELLS = (*RUN_SHELLS, "dash", "ksh", "sh")
 
-# PowerShell would otherwise report home, and look for a newer version.
-
 PROFILES = {
     "bash": ".bash_profile",
     "zsh": ".zshrc",
