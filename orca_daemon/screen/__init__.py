@@ -2,7 +2,7 @@
 
 from orca_daemon.screen.output_filter import OutputFilter, Scanned
 from orca_daemon.screen.scan import Mark
-from orca_daemon.screen.screen import Screen
+from orca_daemon.screen.screen import DEFAULT_ENGINE, Engine, Screen
 from orca_daemon.screen.transcript import Lines
 
-__all__ = ["Lines", "Mark", "OutputFilter", "Scanned", "Screen"]
+__all__ = ["DEFAULT_ENGINE", "Engine", "Lines", "Mark", "OutputFilter", "Scanned", "Screen"]

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable
-from typing import Self
+from typing import Literal, Self
 
 from orca_daemon.screen import checkpoint, fast_forward, modes, replies
 from orca_daemon.screen.emulator import Emulator
@@ -14,14 +14,18 @@ from orca_daemon.screen.transcript import Lines
 
 MIN_COLUMNS = 2  # as in xterm.js, so that a wide character always fits
 
+Engine = Literal["compiled", "python"]
+DEFAULT_ENGINE: Engine = "python"
+
 
 class Screen:
     """Bytes in; text, snapshots, modes and replies out. One thread at a time."""
 
-    def __init__(self, cols: int, rows: int, scrollback: int = 5000) -> None:
-        self._adopt(Parser(Emulator(max(cols, MIN_COLUMNS), rows, scrollback)), cols)
+    def __init__(self, cols: int, rows: int, scrollback: int = 5000, engine: Engine = DEFAULT_ENGINE) -> None:
+        self._adopt(Parser(Emulator(max(cols, MIN_COLUMNS), rows, scrollback)), cols, engine)
 
-    def _adopt(self, parser: Parser, cols: int) -> None:
+    def _adopt(self, parser: Parser, cols: int, engine: Engine) -> None:
+        self.engine = engine
         self._parser = parser
         self._emulator = parser.emulator
         self.cols = cols
@@ -125,14 +129,18 @@ class Screen:
     def snapshot(self, scrollback: int | None = None) -> str:
         return Snapshot(self._emulator).render(scrollback) + self._parser.opened
 
+    def copy(self) -> Self:
+        """A screen in the same state, which a thread can go over while this one takes more output."""
+        return self.restore(self.checkpoint(), self._emulator.scrollback, self.engine)
+
     def checkpoint(self) -> bytes:
         return checkpoint.dump(self._parser, self.cols)
 
     @classmethod
-    def restore(cls, data: bytes, scrollback: int) -> Self:
+    def restore(cls, data: bytes, scrollback: int, engine: Engine = DEFAULT_ENGINE) -> Self:
         """Raises ValueError if `data` is damaged, and OrcaError if a newer release wrote it."""
         screen = cls.__new__(cls)
-        screen._adopt(*checkpoint.load(data, scrollback))
+        screen._adopt(*checkpoint.load(data, scrollback), engine)
         return screen
 
     # Status and modes

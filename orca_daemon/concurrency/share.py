@@ -1,0 +1,108 @@
+"""One caller's fair share of the daemon: time on the event loop, a thread, and memory.
+
+Costly work is done through its caller's share. However much a caller asks for, it gets about one slice of
+each round of the event loop and one thread, so its work queues behind its own and not in front of another's.
+"""
+
+import asyncio
+import contextlib
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from orca_daemon.protocol.errors import OrcaError
+
+T = TypeVar("T")
+
+SLICE_SECONDS = 0.002
+MAX_RESERVED_BYTES = 96 * 2**20
+_WOKEN_PER_ROUND = 64  # waking thousands, only for most of them to queue again, would itself stall the loop
+
+# Apart from the loop's default threads, so that saving and spawning never queue behind a caller's work.
+_threads = ThreadPoolExecutor(8, "orca-share")
+
+
+class Share:
+    def __init__(self) -> None:
+        self._spent = 0.0  # in this round of the event loop
+        self._round_ends = False  # whether `_next_round` is scheduled
+        self._queue: deque[asyncio.Future[None]] = deque()
+        self._thread = asyncio.Lock()
+        self._reserved = 0
+
+    # Time on the event loop
+
+    @property
+    def has_time(self) -> bool:
+        return self._spent < SLICE_SECONDS
+
+    def charge(self, work: Callable[[], T]) -> T:
+        """Do `work` now, and count its time against this round's slice."""
+        began = time.perf_counter()
+        try:
+            return work()
+        finally:
+            self._spent += time.perf_counter() - began
+            self._end_round_soon()
+
+    async def run(self, work: Callable[[], T]) -> T:
+        """Do `work`, which takes about a slice at most, on the event loop once it is this caller's turn."""
+        if self._queue or not self.has_time:
+            await self._queue_up(self._queue.append)
+            while not self.has_time:
+                await self._queue_up(self._queue.appendleft)
+        return self.charge(work)
+
+    async def _queue_up(self, join: Callable[[asyncio.Future[None]], None]) -> None:
+        join(turn := asyncio.get_running_loop().create_future())
+        self._end_round_soon()
+        await turn
+
+    def _end_round_soon(self) -> None:
+        if not self._round_ends:
+            self._round_ends = True
+            asyncio.get_running_loop().call_soon(self._next_round)
+
+    def _next_round(self) -> None:
+        self._spent, self._round_ends = 0.0, False
+        for _ in range(min(len(self._queue), _WOKEN_PER_ROUND)):
+            if not (turn := self._queue.popleft()).done():
+                turn.set_result(None)
+        if self._queue:
+            self._end_round_soon()
+
+    # A thread
+
+    async def run_in_thread(self, prepare: Callable[[], Callable[[], T]]) -> T:
+        """Once this caller's thread is free, call `prepare` on the loop and what it returns in the thread.
+
+        `prepare` copies what the thread will need. It waits too, so that queued work holds no copies.
+        """
+        await self._thread.acquire()
+        try:
+            job = asyncio.get_running_loop().run_in_executor(_threads, await self.run(prepare))
+        except BaseException:
+            self._thread.release()
+            raise
+        # A thread cannot be cancelled, so it stays taken until its work is done.
+        job.add_done_callback(lambda _: self._thread.release())
+        return await asyncio.shield(job)
+
+    # Memory
+
+    @contextlib.contextmanager
+    def reserve(self, size: int, what: str) -> Iterator[None]:
+        """Count `size` bytes as held by this caller while the block runs, or refuse them."""
+        if self._reserved + size > MAX_RESERVED_BYTES:
+            raise OrcaError(
+                "limit_exceeded",
+                f"There is no room for {what}: the limit is {MAX_RESERVED_BYTES // 2**20} MiB for one "
+                "caller's waits. Let some of them finish.",
+            )
+        self._reserved += size
+        try:
+            yield
+        finally:
+            self._reserved -= size
