@@ -16,7 +16,9 @@ class Spawn:
     env: Mapping[str, str]
     cols: int
     rows: int
-    memory: int | None  # a descriptor for the back end to keep alive, if `Backend.survives`
+    # A descriptor for the back end to keep alive, if `Backend.survives`. The caller owns it, and leaves it
+    # open until after `Pty.release`.
+    memory: int | None
 
 
 class Exit(NamedTuple):
@@ -79,7 +81,10 @@ class Pty(Protocol):
         """Bytes written that the program could read and has not; 0 where the platform does not tell."""
 
     async def end(self) -> None:
-        """End the whole process tree, politely and then by force. It also works after `on_exit`."""
+        """End the whole process tree, politely and then by force. It also works after `on_exit`.
+
+        Raises `OrcaError` if the processes could not be ended.
+        """
 
     def release(self) -> None:
         """Free the PTY for good. The listener hears nothing more."""
@@ -88,11 +93,18 @@ class Pty(Protocol):
 class Survivor(NamedTuple):
     handle: str
     pty: Pty
-    memory: int
+    memory: int  # the caller's from now on, under the same rule as `Spawn.memory`
 
 
 class Backend(Protocol):
     survives: bool  # whether programs outlive the daemon
+
+    @property
+    def warnings(self) -> list[str]:
+        """What is wrong with the back end now, for `status.get`."""
+
+    def at_risk(self) -> list[str]:
+        """The handles of the running terminals that would end if the daemon stopped now."""
 
     async def start(self) -> list[Survivor]:
         """Take back the terminals that an earlier daemon left."""
@@ -101,7 +113,7 @@ class Backend(Protocol):
         """Raises `spawn_failed`."""
 
     async def end_leftovers(self, handle: str) -> None:
-        """End what an exited or lost terminal of an earlier daemon left running."""
+        """End what an exited or lost terminal of an earlier daemon left running. Raises as `Pty.end`."""
 
     async def stop(self) -> None:
         """Let go of every PTY: leave the programs running if they can survive, else end them."""

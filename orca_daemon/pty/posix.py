@@ -40,6 +40,13 @@ class PosixBackend:
         self._reaper = Reaper(self._live_sessions)
         self._descriptor_limit = _raise_descriptor_limit()
 
+    @property
+    def warnings(self) -> list[str]:
+        return ["The keeper has died, so some terminals will end with the daemon."] if self.at_risk() else []
+
+    def at_risk(self) -> list[str]:
+        return [pty.handle for pty in self._ptys if pty.at_risk]
+
     async def start(self) -> list[Survivor]:
         link = self._link = await KeeperLink.connect(self._path, self._keeper_lost)
         if link is None:

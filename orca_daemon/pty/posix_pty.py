@@ -51,7 +51,7 @@ class PosixPty:
     def __init__(self, link: KeeperLink, reaper: Reaper, handle: str, master: int) -> None:
         self._reaper = reaper
         self._link = link
-        self._handle = handle
+        self.handle = handle
         self._facts = link.terminals[handle]
         self.pid: int = self._facts["pid"]
         self._master = master
@@ -60,9 +60,13 @@ class PosixPty:
         self._hung_up = False
         os.set_blocking(master, False)
 
+    @property
+    def at_risk(self) -> bool:
+        return self._listener is not None and not self._link.alive
+
     def start(self, listener: Listener) -> None:
         self._listener = listener
-        self._link.on_exit[self._handle] = self.check_exit
+        self._link.on_exit[self.handle] = self.check_exit
         self.set_paused(False)
         self.check_exit()
 
@@ -200,7 +204,7 @@ class PosixPty:
 
     def _lineage(self) -> Lineage:
         return Lineage(
-            self._handle,
+            self.handle,
             session=self.pid,
             session_until=self._facts.get("ended", float("inf")),
             tty=self._facts["tty"] if self._master >= 0 else None,
@@ -222,4 +226,4 @@ class PosixPty:
     def release(self) -> None:
         if self._master >= 0:
             self.detach()
-            self._link.release(self._handle)
+            self._link.release(self.handle)

@@ -28,6 +28,13 @@ class WindowsBackend:
         # Released ones too, while anything of theirs runs: letting go of a job would end it.
         self._ptys: list[ConPty] = []
 
+    @property
+    def warnings(self) -> list[str]:
+        return []
+
+    def at_risk(self) -> list[str]:
+        return [pty.handle for pty in self._ptys if pty.running]
+
     async def start(self) -> list[Survivor]:
         # A daemon in a process group of its own ignores Ctrl-C, and every program would inherit that.
         kernel32.SetConsoleCtrlHandler(None, False)
@@ -40,7 +47,7 @@ class WindowsBackend:
             cause = str(error).strip().rstrip(".")
             message = f"Could not start {spawn.argv[0]} in {spawn.cwd}: {cause}."
         else:
-            pty = ConPty(*parts)
+            pty = ConPty(spawn.handle, *parts)
             self._ptys = [pty, *(other for other in self._ptys if not other.spent)]
             return pty
         # Not chained: the cause's traceback would keep the console open.
@@ -53,7 +60,7 @@ class WindowsBackend:
         ptys, self._ptys = self._ptys, []
         for pty in ptys:
             pty.release()
-        await asyncio.gather(*(pty.end() for pty in ptys))
+        await asyncio.gather(*(pty.end() for pty in ptys), return_exceptions=True)
 
 
 def _launch(spawn: Spawn) -> tuple[winpty.PTY, Host, Process, Job]:

@@ -26,7 +26,8 @@ _RECHECK_SECONDS = 0.01
 
 
 class ConPty:
-    def __init__(self, console: winpty.PTY, host: Host, shell: Process, job: Job) -> None:
+    def __init__(self, handle: str, console: winpty.PTY, host: Host, shell: Process, job: Job) -> None:
+        self.handle = handle
         self.pid = shell.pid
         self._console: winpty.PTY | None = console
         self._shell = shell
@@ -81,11 +82,16 @@ class ConPty:
         if not await self._emptied():
             self._blame("SIGKILL")
             self._job.terminate(signals.exit_code("SIGKILL"))
-            await self._emptied()
+            if not await self._emptied():
+                raise OrcaError("terminal_busy", f"Windows has not ended the processes of {self.handle}.")
 
     def release(self) -> None:
         self._output.mute()
         self._close_console()
+
+    @property
+    def running(self) -> bool:
+        return self._console is not None and self._shell.wait(0) is None
 
     @property
     def spent(self) -> bool:
