@@ -11,7 +11,6 @@ import tracemalloc
 import pyte
 
 from orca_daemon.screen import OutputFilter, Screen
-from orca_daemon.screen.commands import COMMANDS
 from tests.benchmarks.screen_workloads import (
     COLS,
     ROWS,
@@ -55,18 +54,10 @@ def compare(data):
     return {"screen MB/s": screen, "pyte MB/s": baseline, "ratio": screen / baseline}
 
 
-def fast_forward_speed(data):
-    screen = Screen(COLS, ROWS)
-    started = time.process_time()
-    count = screen.fast_forward(data)
-    return count / (time.process_time() - started) / 1e6
-
-
 def scrollback_megabytes(data):
     tracemalloc.start()
     screen = Screen(COLS, ROWS)
     screen.feed(data)
-    COMMANDS.clear()  # one bounded cache, shared by all terminals
     gc.collect()
     size = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
@@ -80,7 +71,6 @@ def measure():
     results = {name: compare(data) for name, data in workloads.items()}
     for name, data in workloads.items():
         results[name]["filter MB/s"] = max(speed(lambda: OutputFilter().feed, data) for _ in range(ROUNDS))
-    results["coloured log"]["fast-forward MB/s"] = max(fast_forward_speed(log * 8) for _ in range(ROUNDS))
     results["5,000 lines of scrollback"] = {
         "coloured log MB": scrollback_megabytes(log),
         "full-width true colour MB": scrollback_megabytes(full_width_log(6000)),

@@ -46,7 +46,7 @@ def _cost(orca, workload, terminals, subscribers):
             workload.start(typist)
         until_all(streams)
         for typist in typists:
-            orca.screen(typist)  # parsing that was put off is part of the cost
+            orca.screen(typist)
         cost = orca.cpu_seconds() - cpu, time.perf_counter() - started
         for stream in streams:
             workload.check_bytes(stream)
