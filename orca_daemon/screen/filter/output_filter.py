@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from orca_daemon.screen.scan import C1_LEAD, Mark, Scan, partial_character
+from orca_daemon.screen.filter.scan import C1_LEAD, Mark, Scan, partial_character
 
 # Plain output is text, TAB, CR, LF, SGR, EL 0, and the `ESC ( B` in terminfo's sgr0.
 _OTHER_ESCAPE = re.compile(rb"\x1b(?!\[[0-;]*+m|\[K|\(B)")

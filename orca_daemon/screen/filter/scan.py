@@ -9,7 +9,7 @@ import functools
 import re
 from typing import NamedTuple
 
-from orca_daemon.screen import queries
+from orca_daemon.screen.filter import queries
 from orca_daemon.screen.syntax import CAN, CONTROLS, MAX_PARAMETERS, normalize, parse_osc, split_controls
 
 MAX_HELD = 2000
