@@ -154,7 +154,6 @@ async def _websocket(request: web.Request) -> web.StreamResponse:
 async def _post(request: web.Request) -> web.StreamResponse:
     runtime = request.app[RUNTIME]
     credential = gate.authenticate(runtime, request)
-    call = Call(runtime, *credential, None, [])
     with Peer.of(request).busy(), runtime.callers.admit(credential) as caller:
         async with caller.until_cut():
             name = request.match_info.get("environment")
@@ -163,6 +162,7 @@ async def _post(request: web.Request) -> web.StreamResponse:
                 message = envelope.parse(await _read_body(request, MAX_MESSAGE_BYTES, limits.too_large()))
             except UnicodeDecodeError:
                 return _json(envelope.unparsable("the body is not UTF-8"))
+            call = Call(runtime, *credential, caller.share, None, [])
             reply = await (relay.post(environment, message) if environment else answer(call, message))
             # aiohttp writes the response before this task next suspends, so before these take effect.
             call.replied()

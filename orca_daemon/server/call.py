@@ -2,19 +2,19 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from orca_daemon.concurrency import Share
+from orca_daemon.server.runtime import Runtime
 from orca_daemon.terminals.session import Session
-
-if TYPE_CHECKING:
-    from orca_daemon.server.runtime import Runtime
 
 
 @dataclass(slots=True)
 class Call:
-    runtime: "Runtime"
+    runtime: Runtime
     credential_id: str  # `owner`, or a device's id
     scope: str
+    share: Share  # costly work goes through it, so that it takes turns with other callers' work
     session: Session | None  # None over HTTP
     after_reply: list[Callable[[], None]]  # run once the reply (a batch's whole reply) is written
 

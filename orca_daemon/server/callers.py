@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import AsyncIterator, Iterator
 from typing import NamedTuple
 
+from orca_daemon.concurrency import Share
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.wire import CLOSE_RESTARTING
 from orca_daemon.server import limits
@@ -15,11 +16,15 @@ class Credential(NamedTuple):
     scope: str
 
 
+OWNER = Credential("owner", "owner")
+
+
 class Caller:
     """One WebSocket, or one POST under way."""
 
-    def __init__(self, credential: Credential) -> None:
+    def __init__(self, credential: Credential, share: Share) -> None:
         self.credential = credential
+        self.share = share
         self.close_code: int | None = None
         self._deadline: asyncio.Timeout | None = None
 
@@ -57,7 +62,10 @@ class Callers:
                 "limit_exceeded",
                 f"The limit is {limits.MAX_CONNECTIONS} connections with one token. Close some.",
             )
-        callers.add(caller := Caller(credential))
+        # A device gains nothing by opening more connections. The owner's token is used by every local
+        # program, so each of its connections counts as a caller of its own.
+        share = next(iter(callers)).share if callers and credential != OWNER else Share()
+        callers.add(caller := Caller(credential, share))
         try:
             yield caller
         finally:

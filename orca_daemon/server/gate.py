@@ -9,11 +9,10 @@ from orca_daemon.access.tokens import digest
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.wire import TOKEN_SUBPROTOCOL_PREFIX
 from orca_daemon.server.addresses import LOOPBACK_NAMES, split_authority
-from orca_daemon.server.callers import Credential
+from orca_daemon.server.callers import OWNER, Credential
 from orca_daemon.server.peer import Peer
 from orca_daemon.server.runtime import Runtime
 
-OWNER = Credential("owner", "owner")
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Via")
 
 

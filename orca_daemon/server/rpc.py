@@ -64,7 +64,7 @@ class Connection:
             await asyncio.sleep(0)
 
     async def _answer(self, message: Message) -> None:
-        call = Call(self._runtime, *self._caller.credential, self._session, [])
+        call = Call(self._runtime, *self._caller.credential, self._caller.share, self._session, [])
         try:
             reply = await answer(call, message)
         finally:
