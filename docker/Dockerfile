@@ -1,8 +1,8 @@
 # From the repository's root: docker build -f docker/Dockerfile -t orca-daemon .
 
-# Node.js builds the web UI, and stays out of the final image.
+# Node.js builds the web UI and gcc the screen engine. Both stay out of the final image.
 FROM python:3.13-slim-trixie AS build
-RUN apt-get update && apt-get install -y --no-install-recommends nodejs npm
+RUN apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev nodejs npm
 COPY . /src
 RUN sh /src/docker/install.sh /src /opt/orca
 

@@ -32,6 +32,8 @@ class Daemon:
             "LANG": "C.UTF-8",
             **QUIET,
         }
+        if "ORCA_NO_EXTENSIONS" in os.environ:
+            self.env["ORCA_NO_EXTENSIONS"] = os.environ["ORCA_NO_EXTENSIONS"]
         self.process = None
         self.ready = {}
         self._arguments = ()
