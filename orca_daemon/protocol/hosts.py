@@ -18,6 +18,9 @@ class Status(Result):
     running_terminals: int
     log_path: str
     remote_url: Annotated[str | None, doc("Where paired devices reach this host.")]
+    screen_engine: Annotated[
+        str | None, doc("`compiled` or `python`. A host without `status.screen-engine.v1` does not say.")
+    ] = None
 
 
 class StopParams(Params):

@@ -12,4 +12,5 @@ CAPABILITIES = (
     "terminal.viewport.v1",
     "device.pairing.v1",
     "environment.relay.v1",
+    "status.screen-engine.v1",
 )

@@ -451,6 +451,8 @@ export interface Status {
   logPath: string;
   /** Where paired devices reach this host. */
   remoteUrl: string | null;
+  /** `compiled` or `python`. A host without `status.screen-engine.v1` does not say. */
+  screenEngine?: string | null;
 }
 
 export interface StopParams {

@@ -13,6 +13,7 @@ from orca_daemon.protocol.base import Params
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.hosts import ShellList, Status, StopParams, StopResult
 from orca_daemon.protocol.versions import CAPABILITIES, PROTOCOL_VERSION, VERSION
+from orca_daemon.screen import DEFAULT_ENGINE
 from orca_daemon.server.call import Call, Handler
 from orca_daemon.server.envelope import encode
 from orca_daemon.server.openrpc import openrpc_document
@@ -40,6 +41,7 @@ async def status(call: Call, params: Params) -> Status:
         running_terminals=runtime.pool.running_count,
         log_path=runtime.home.log_file,
         remote_url=str(runtime.addresses.pairing) if runtime.addresses.pairing else None,
+        screen_engine=DEFAULT_ENGINE,
     )
 
 

@@ -11,6 +11,7 @@ _SHOWN = {
     "pid": "pid",
     "scope": "your scope",
     "runningTerminals": "running terminals",
+    "screenEngine": "screen engine",
     "remoteUrl": "remote address",
     "logPath": "log",
 }
