@@ -1,0 +1,53 @@
+"""How to start each agent and get through its dialogs, at the versions that `install.sh` pins."""
+
+from typing import NamedTuple
+
+ENTER, DOWN = "\r", "\x1b[B"
+
+
+class Dialog(NamedTuple):
+    pattern: str  # on the screen while it is open
+    accept: tuple[str, ...] = (ENTER,)  # the keys that say yes
+
+
+class Agent(NamedTuple):
+    argv: tuple[str, ...]
+    first_dialog: Dialog | None
+    ready: str  # on the screen once it takes a prompt
+    permission: Dialog
+    after_tool: str = r"(?s)I need to run a command.*ANSWER-\d+-END"  # on the screen once that turn is over
+
+
+AGENTS = {
+    "claude": Agent(
+        ("claude", "--permission-mode", "manual"),
+        Dialog("Yes, I trust", (DOWN, ENTER)),
+        ready="for shortcuts",
+        permission=Dialog("Do you want to proceed"),
+    ),
+    "codex": Agent(
+        ("codex", "--no-daemon"),
+        Dialog("Trust and continue"),
+        ready="mock default",
+        permission=Dialog("Would you like to run"),
+    ),
+    "gemini": Agent(
+        ("gemini",),
+        Dialog("Do you trust"),
+        ready="Type your message",
+        permission=Dialog("Allow execution"),
+    ),
+    "opencode": Agent(
+        ("opencode",),
+        None,
+        ready="Ask anything",
+        permission=Dialog("Permission required"),
+    ),
+    "aider": Agent(
+        ("aider",),
+        Dialog(r"Add \.aider"),
+        ready="^diff>",
+        permission=Dialog("Run shell command"),
+        after_tool=r"(?s)Running touch.*^diff>",
+    ),
+}

@@ -1,0 +1,90 @@
+"""What the scripted model says. The last keyword in the user's last message chooses.
+
+| Keyword      | Answer                                                                |
+| DOTOOL       | A shell command that needs permission (`touch made.txt`), then text   |
+| DOSLEEP      | The same, with a command that is silent for 8 seconds                 |
+| DOSLOW       | 8 seconds of silence, then text                                       |
+| DOLONG       | 120 numbered lines                                                    |
+| DOFAIL       | HTTP 500                                                              |
+| DOSAY TEXT   | That text                                                             |
+| none         | 8 numbered lines, over 4 seconds                                      |
+
+Every finished answer ends with `ANSWER-<number of the request>-END`.
+"""
+
+import re
+import time
+
+_KEYWORD = re.compile(r"DO(?:TOOL|SLEEP|SLOW|LONG|FAIL|SAY)")
+_COMMANDS = {"DOTOOL": "touch made.txt", "DOSLEEP": "sleep 8 && touch slept.txt"}
+_REMINDER = re.compile(r"<system-reminder>.*?</system-reminder>", re.DOTALL)  # Claude Code adds these
+
+
+class Turn:
+    """One request to the model, in any of the APIs, and the answer to it."""
+
+    def __init__(self, number, path, body):
+        self.number = number
+        self.path = path
+        self.tools = _tool_names(body)
+        self.prompt, self.after_tool = _last_prompt(body)
+        # Agents also ask the model for titles and the like, and offer it no tools then. aider never does.
+        self.is_aside = not self.tools and "aider" not in body.get("model", "")
+        keywords = [] if self.is_aside else _KEYWORD.findall(self.prompt)
+        self.keyword = keywords[-1] if keywords else None
+        self._command = None if self.after_tool else _COMMANDS.get(self.keyword)
+
+    @property
+    def tool_call(self):
+        """The shell command to ask for after the text, if any."""
+        return self._command if self.tools else None
+
+    def text(self):
+        """Yield the answer in pieces, at the pace of a model."""
+        ending = f"\nANSWER-{self.number}-END"
+        if self.is_aside:
+            yield '{"title": "Mock task"}' if self.path.endswith("/messages") else "Mock task"
+        elif self.keyword == "DOSAY":
+            yield f"{self.prompt.rpartition('DOSAY')[2].strip()}\n{ending}"
+        elif self.tool_call:
+            time.sleep(1)
+            yield "I need to run a command."
+        elif self._command:  # aider finds shell commands in the text
+            yield f"Run this:\n\n```bash\n{self._command}\n```\n"
+        else:
+            time.sleep(8 if self.keyword == "DOSLOW" else 0.3)
+            lines, gap = (120, 0.03) if self.keyword == "DOLONG" else (8, 0.5)
+            for line in range(1, lines + 1):
+                yield f"- reply {self.number} line {line} café 日本語\n"
+                time.sleep(gap)
+            yield ending
+
+
+def _tool_names(body):
+    names = []
+    for tool in body.get("tools") or []:
+        names += [function["name"] for function in tool.get("functionDeclarations", [])]
+        names.append(tool.get("name") or tool.get("function", {}).get("name"))
+    return [name for name in names if name]
+
+
+def _last_prompt(body):
+    """Return the user's last text, and whether a tool's result came after it."""
+    after_tool = False
+    for message in reversed(body.get("messages") or body.get("input") or body.get("contents") or []):
+        content = message.get("content") or message.get("parts") or []
+        parts = [{"text": content}] if isinstance(content, str) else content
+        after_tool = after_tool or _is_tool_result(message, parts)
+        if message.get("role") == "user":
+            text = _REMINDER.sub("", "\n".join(part.get("text", "") for part in parts)).strip()
+            if text:
+                return text, after_tool
+    return "", after_tool
+
+
+def _is_tool_result(message, parts):
+    return (
+        message.get("role") == "tool"
+        or message.get("type", "").endswith("call_output")
+        or any(part.get("type") == "tool_result" or "functionResponse" in part for part in parts)
+    )
