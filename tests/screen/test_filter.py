@@ -3,6 +3,7 @@ import random
 import pytest
 
 from orca_daemon.screen import Mark, OutputFilter, Screen
+from tests.screen.fragments import FRAGMENTS
 from tests.screen.vocabulary import QUERIES, chunks, sequences
 from tests.support.xterm import difference
 
@@ -127,72 +128,10 @@ def test_prompt_marks_stay_in_the_stream_and_are_located():
     ]
 
 
-@pytest.mark.parametrize(
-    ("pieces", "plain"),
-    [
-        (["é°\t\r\n\x1b[1;38:5:1m\x1b[K\x1b(B\x1b[m".encode()], [True]),
-        ([b"a\x1b", b"[3", b"1m\xe6", b"\xbc\xa2\xc2", b"\xb0"], [True] * 5),
-        ([b"\a", b"\b", b"\x1b[H", b"\x1b7", b"\x1b[?1m", b"\xc2\x85", b"\x1b[2K"], [False] * 7),
-        ([b"\x1b]0;", b"text", b"\a", b"text"], [False, False, False, True]),
-        ([b"\xe6", b"\xbc\xa2\x1b(", b"B"], [True] * 3),
-        ([b"\x1b[", b"2J"], [True, False]),
-    ],
-)
-def test_plain(pieces, plain):
-    scanner = OutputFilter()
-    assert [scanner.feed(piece).plain for piece in pieces] == plain
-
-
 def test_no_query_survives_or_arises_from_shuffled_fragments(xterm):
-    fragments = [
-        *[
-            b"\x1b",
-            b"\x1b[",
-            b"[",
-            b"]",
-            b"\x1b]",
-            b"\x1bP",
-            b"\x1b_",
-            b"\x1b\\",
-            b"\\",
-            b"\a",
-            b"\n",
-            b"\x18",
-        ],
-        *[
-            b"6",
-            b"n",
-            b"c",
-            b"?",
-            b";",
-            b"11;",
-            b"4;1;",
-            b"$",
-            b"p",
-            b"q",
-            b">",
-            b"0",
-            b"\xc2",
-            b"\x9b",
-            b"\x9c",
-        ],
-        *[
-            b"\x9d",
-            b"\x90",
-            b"\x85",
-            b"\xff",
-            b"\x7f",
-            b"\xc3\xa9",
-            b"\xef\xbb",
-            b"\xbf",
-            b"\x1b[6n",
-            b"\x1b]11;?",
-        ],
-        *[b"\x1b]133;A", b"m", b"(", b"B"],
-    ]
     for seed in range(2000):
         rng = random.Random(seed)
-        data = b"".join(rng.choices(fragments, k=40)) + b"\x1b[m"
+        data = b"".join(rng.choices(FRAGMENTS, k=40)) + b"\x1b[m"
         kept, queries, marks = scan([data])
         assert scan(chunks(rng, data)) == (kept, queries, marks), data
         assert scan([kept])[:2] == (kept, []), data

@@ -99,7 +99,6 @@ def test_fast_forward_equals_a_full_parse():
         extras = rng.sample(["\n", "\r", "\t", "\x1b[K", "\x1b(B", *CLUSTERS[:6]], 4)
         pieces = rng.choices([*WORDS, *styles, *extras, *["\r\n"] * 6], k=3000)
         backlog = "".join(pieces).encode()
-        assert OutputFilter().feed(backlog).plain
         before = output(rng, 30) + b"\x1b[?1049l\x1b[r\x0f\x1b(B\x1b[%dH" % rng.randint(1, 5) + backlog[:7]
         backlog = backlog[7 : -rng.randint(1, 9)]
         full, fast = Screen(12, 5, 20), Screen(12, 5, 20)

@@ -1,4 +1,4 @@
-"""The output filter's thorough pass over one read.
+"""The output filter's thorough pass, over those sequences of a read that the quick pass does not know.
 
 It reads sequences as xterm.js does, so a query is found however it is spelled: with C1 controls, leading
 zeros, or control characters and invalid UTF-8 in its middle.
@@ -10,18 +10,15 @@ import re
 from typing import NamedTuple
 
 from orca_daemon.screen.filter import queries
+from orca_daemon.screen.filter.quick import C1_LEAD, skip_harmless
 from orca_daemon.screen.syntax import CAN, CONTROLS, MAX_PARAMETERS, normalize, parse_osc, split_controls
 
 MAX_HELD = 2000
 _MAX_CACHED_LENGTH = 64
-C1_LEAD = b"\xc2"  # the first byte of every C1 control
 
-# The lookahead passes quickly over sequences that are certainly complete and harmless.
-_NOTEWORTHY = r"\x1b(?!\[[0-;]*+[@-bd-mr]|\[\?[0-;]*+[hl]|\([0B]|[78=>M]|\][0278];[ -~]*+(?:\x07|\x1b\\))"
-_NEXT = re.compile(_NOTEWORTHY)
-_NEXT_WITH_C1 = re.compile(rf"{_NOTEWORTHY}|[\x90\x98\x9b\x9d-\x9f]")
-_OPENERS = "\x1b\x90\x98\x9b\x9d\x9e\x9f"
-
+# The start of any sequence: ESC, or the C1 control for DCS, SOS, CSI, OSC, PM or APC.
+_OPENER = re.compile(rb"\x1b|\xc2[\x90\x98\x9b\x9d-\x9f]")
+# What a sequence may have in its middle and still go on: controls, DEL, byte order marks and invalid UTF-8.
 _NOISE = rf"{CONTROLS}\x7f\ufeff\udc80-\udcff"
 _ENDS = r"\x18\x1a\x1b\x80-\x9f"
 # A group matches if the sequence is finished.
@@ -46,71 +43,83 @@ class Mark(NamedTuple):
     status: int | None
 
 
-class _Meaning(NamedTuple):
+class _Reading(NamedTuple):
     sequence: str  # in its usual spelling
+    size: int  # of the spelling that was met, in bytes
+    finished: bool
     residue: bytes | None = None  # only for a query: what else it did, which must stay in the stream
     mark: tuple[str, int | None] | None = None
 
 
-def _interpret(spelling: str) -> _Meaning:
-    controls, sequence = split_controls(normalize(spelling))
+def _read(data: bytes) -> _Reading:
+    """Read the sequence that `data` starts with."""
+    match = _SEQUENCE.match(data.decode(errors="surrogateescape"))
+    assert match
+    controls, sequence = split_controls(normalize(match[0]))
+    reading = _Reading(sequence, len(match[0].encode(errors="surrogateescape")), match.lastindex is not None)
     if queries.is_query(sequence):
-        return _Meaning(sequence, residue=("".join(controls) + queries.settings_in(sequence)).encode())
+        return reading._replace(residue=("".join(controls) + queries.settings_in(sequence)).encode())
     if (osc := parse_osc(sequence)) and osc[0] == 133 and (mark := _MARK.match(osc[1])):
-        return _Meaning(sequence, mark=(mark[1], int(mark[2]) if mark[2] and mark[1] == "D" else None))
-    return _Meaning(sequence)
+        return reading._replace(mark=(mark[1], int(mark[2]) if mark[2] and mark[1] == "D" else None))
+    return reading
 
 
-_interpret_cached = functools.lru_cache(maxsize=512)(_interpret)
+_read_cached = functools.lru_cache(maxsize=512)(_read)
 
 
 class Scan:
-    """The first `skip` bytes of `data` stand for output that was sent before. They start `out` too."""
+    """The first `sent` bytes of `data` stand for output that clients already have. They start `out` too."""
 
-    def __init__(self, data: bytes, skip: int, has_c1: bool) -> None:
+    def __init__(self, data: bytes, sent: int) -> None:
         self.out = bytearray()
         self.queries: list[tuple[int, bytes]] = []
         self.marks: list[Mark] = []
-        self._sent = data[:skip]
-        self._text, consumed = codecs.utf_8_decode(data, "surrogateescape", False)
-        self._partial = data[consumed:]
-        self._next = _NEXT_WITH_C1 if has_c1 else _NEXT
+        self._sent = data[:sent]
+        tail = data[-3:]
+        self._partial = tail[codecs.utf_8_decode(tail, "surrogateescape", False)[1] :]
+        self._data = data.removesuffix(self._partial)
         self._copied = 0
         self._cut_at, self._cut = -1, ""  # the last sequence that another cut short
 
-    def run(self) -> tuple[bytes, bytes]:
-        """Return what stands for the unfinished end of `out`, and what is held back."""
-        text = self._text
-        end = 0
-        while (opener := self._next.search(text, end)) and (match := _SEQUENCE.match(text, opener.start())):
-            start, end = match.span()
-            meaning = (_interpret_cached if end - start <= _MAX_CACHED_LENGTH else _interpret)(match[0])
-            sequence = meaning.sequence
-            finished = match.lastindex is not None
+    def run(self, harmless: int = 0) -> tuple[bytes, bytes]:
+        """Return what stands for the unfinished end of `out`, and what is held back.
+
+        The first `harmless` bytes are known to need no look.
+        """
+        data = self._data
+        end = harmless
+        while opener := _OPENER.search(data, skip_harmless(data, end)):
+            start = opener.start()
+            # A sequence ends no later than the next one starts, or with the ESC \ that is found there.
+            following = _OPENER.search(data, start + 1)
+            spelling = data[start : following.start() + 2 if following else None]
+            read = _read_cached if len(spelling) <= _MAX_CACHED_LENGTH else _read
+            sequence, size, finished, residue, mark = read(spelling)
+            end = start + size
             if not finished and self._may_go_on(sequence, end):
                 return self._carry(start, sequence)
             # Whatever ends a string also makes it take effect.
             if finished or sequence.startswith(_STRING_KINDS):
-                if meaning.residue is not None:
-                    self._remove(start, end, sequence, meaning.residue)
+                if residue is not None:
+                    self._remove(start, end, sequence, residue)
                     continue
-                if meaning.mark:
-                    self._note_mark(start, end, *meaning.mark)
-            if not finished and text[end] in _OPENERS:
+                if mark:
+                    self._note_mark(start, end, *mark)
+            if not finished and following and following.start() == end:
                 self._cut_at, self._cut = end, sequence
-        self._copy_to(len(text))
+        self._copy_to(len(data))
         if self._partial == C1_LEAD:
             return partial_character(self.out), C1_LEAD
         self.out += self._partial
         return partial_character(self.out), b""
 
     def _may_go_on(self, sequence: str, end: int) -> bool:
-        if self._text[end : end + 2] == "\x1b":  # the backslash that may follow would be part of a string
+        if self._data[end : end + 2] == b"\x1b":  # the backslash that may follow would be part of a string
             return sequence.startswith(_STRING_KINDS) and queries.may_matter(sequence)
-        return end == len(self._text)
+        return end == len(self._data)
 
     def _copy_to(self, position: int) -> None:
-        self.out += self._text[self._copied : position].encode(errors="surrogateescape")
+        self.out += self._data[self._copied : position]
         self._copied = position
 
     def _remove(self, start: int, end: int, query: str, residue: bytes) -> None:
@@ -134,7 +143,7 @@ class Scan:
     def _carry(self, start: int, sequence: str) -> tuple[bytes, bytes]:
         """Hold back the unfinished sequence at `start` if it may matter and fits; else pass it on."""
         self._copy_to(start)
-        rest = self._text[start:].encode(errors="surrogateescape")
+        rest = self._data[start:]
         before = _summarize(self._cut) if start == self._cut_at else partial_character(self.out)
         begun = len(self.out) < len(self._sent)
         if not begun and len(before) + len(rest) <= MAX_HELD and queries.may_matter(sequence):
