@@ -1,6 +1,5 @@
 """Paired devices and signed-in browsers, stored under the digests of their tokens."""
 
-import asyncio
 import contextlib
 import logging
 import secrets
@@ -27,7 +26,6 @@ class Devices(Records[Device]):
         self._on_removed = on_removed
         self._uses_stored_at: datetime | None = None
         self._unstored_uses = False
-        self._storing: asyncio.Task[None] | None = None
 
     def find(self, token: str) -> Device | None:
         return self.current.get(digest(token))
@@ -38,9 +36,13 @@ class Devices(Records[Device]):
         self._unstored_uses = True
         if first_use or self._uses_stored_at is None or abs(now - self._uses_stored_at) > USE_STORED_EVERY:
             self._uses_stored_at = now
-            self._storing = asyncio.create_task(self.store_uses())
+            self._tasks.start(self._store_uses())
 
-    async def store_uses(self) -> None:
+    async def close(self) -> None:
+        await self._store_uses()
+        await super().close()
+
+    async def _store_uses(self) -> None:
         if self._unstored_uses:
             self._unstored_uses = False
             with contextlib.suppress(OrcaError):  # a full disk must not lock devices out
@@ -64,12 +66,12 @@ class Devices(Records[Device]):
                 ]
             return []
 
-        await asyncio.shield(self._change_and_cut(edit))
+        await self._tasks.complete(self._change_and_cut(edit))
         log.info("Device %s was paired with scope %s", device.id, scope)
         return PairResponse(token, device)
 
     async def revoke(self, id_or_name: str, *, spare: str) -> Device:
-        """`on_removed` is not told if the device's id is `spare`."""
+        """The device is cut off at once, unless its id is `spare`: one that revokes itself gets its reply."""
 
         def edit(devices: dict[str, Device]) -> list[Device]:
             keys = [key for key, device in devices.items() if device.id == id_or_name]
@@ -81,7 +83,7 @@ class Devices(Records[Device]):
                 )
             return [devices.pop(keys[0])]
 
-        (device,) = await asyncio.shield(self._change_and_cut(edit, spare))
+        (device,) = await self._tasks.complete(self._change_and_cut(edit, spare))
         return device
 
     async def _change_and_cut(

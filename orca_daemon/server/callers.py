@@ -5,10 +5,11 @@ import contextlib
 from collections.abc import AsyncIterator, Iterator
 from typing import NamedTuple
 
-from orca_daemon.concurrency import Share
+from orca_daemon.concurrency import Tasks
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.wire import CLOSE_RESTARTING
 from orca_daemon.server import limits
+from orca_daemon.server.allowance import Allowance
 
 
 class Credential(NamedTuple):
@@ -22,9 +23,11 @@ OWNER = Credential("owner", "owner")
 class Caller:
     """One WebSocket, or one POST under way."""
 
-    def __init__(self, credential: Credential, share: Share) -> None:
+    def __init__(self, credential: Credential, allowance: Allowance, crowded: bool) -> None:
         self.credential = credential
-        self.share = share
+        self.allowance = allowance
+        self.share = allowance.share
+        self.crowded = crowded  # its device already has many connections
         self.close_code: int | None = None
         self._deadline: asyncio.Timeout | None = None
 
@@ -48,6 +51,7 @@ class Caller:
 
 class Callers:
     def __init__(self) -> None:
+        self.tasks = Tasks()  # they wait for the calls of callers that have left
         self._callers: dict[str, set[Caller]] = {}
         self._stopping = False
         self._all_left = asyncio.Event()
@@ -64,8 +68,9 @@ class Callers:
             )
         # A device gains nothing by opening more connections. The owner's token is used by every local
         # program, so each of its connections counts as a caller of its own.
-        share = next(iter(callers)).share if callers and credential != OWNER else Share()
-        callers.add(caller := Caller(credential, share))
+        siblings = set() if credential == OWNER else callers
+        allowance = next(iter(siblings)).allowance if siblings else Allowance()
+        callers.add(caller := Caller(credential, allowance, len(siblings) >= limits.FULL_SIZE_CONNECTIONS))
         try:
             yield caller
         finally:
@@ -80,9 +85,12 @@ class Callers:
             caller.cut(close_code)
 
     async def stop(self) -> None:
-        """Return once everyone has been told, which takes at most `CLOSE_SECONDS`."""
+        """Return once everyone has been told and their calls have ended, in a few seconds at most."""
         self._stopping = True
         for credential_id in self._callers:
             self.cut(credential_id, CLOSE_RESTARTING)
         if self._callers:
             await self._all_left.wait()
+        await asyncio.sleep(0)  # a task that is cancelled before it starts would not clean up
+        self.tasks.cancel()
+        await self.tasks.join()

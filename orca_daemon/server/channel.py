@@ -2,17 +2,20 @@
 
 import asyncio
 import contextlib
+import functools
 import struct
-import sys
 from collections.abc import AsyncIterator
+from typing import Literal, cast
 
 from aiohttp import WSCloseCode, WSMsgType, web
 from msgspec import Struct
 
+from orca_daemon.concurrency import Tasks
 from orca_daemon.protocol import wire
 from orca_daemon.protocol.streams import InputRejected
 from orca_daemon.server import envelope, limits
 from orca_daemon.server.callers import Caller
+from orca_daemon.server.envelope import Message
 from orca_daemon.server.peer import Peer
 
 _REASONS = {
@@ -22,120 +25,134 @@ _REASONS = {
     WSCloseCode.MESSAGE_TOO_BIG: b"the limit for a message is 4 MiB",
     WSCloseCode.BAD_GATEWAY: b"the environment's connection dropped",
 }
+_TEXT, _BINARY = WSMsgType.TEXT, WSMsgType.BINARY
+_FINAL = 0x80
+_SHORT, _MEDIUM, _LONG = (struct.Struct(layout).pack for layout in ("!BB", "!BBH", "!BBQ"))
 
 
-class Channel(web.WebSocketResponse):
-    def __init__(self, request: web.Request) -> None:
+class Channel(web.WebSocketResponse[Literal[False]]):
+    """aiohttp reads the frames and we write them, through an `Outlet`.
+
+    aiohttp sends only from a coroutine, which costs each echo another round of the event loop, and it
+    cannot count what is unsent under TLS.
+    """
+
+    def __init__(self, request: web.Request, caller: Caller) -> None:
         super().__init__(
             protocols=[wire.SUBPROTOCOL],
             autoping=False,
-            compress=False,  # it would cost more than it saves, and make a write suspend before it is done
+            compress=False,  # it would cost more than it saves
             max_msg_size=limits.MAX_FRAME_BYTES,
             timeout=limits.CLOSE_SECONDS,
-            writer_limit=sys.maxsize,  # `send_frame` never suspends; `Peer.writable` is the flow control
+            decode_text=False,
         )
+        self.tasks = Tasks()  # they end when `opened` does
         self._request = request
+        self._caller = caller
+        self._allowance = caller.allowance
         self._peer = Peer.of(request)
 
-    async def close(self, *, code: int = WSCloseCode.OK, message: bytes = b"", drain: bool = False) -> bool:
-        """aiohttp calls this too, with no reason for the code."""
-        return await super().close(code=code, message=_REASONS.get(code, message), drain=False)
-
     @contextlib.asynccontextmanager
-    async def opened(self, caller: Caller) -> AsyncIterator[None]:
-        await self.prepare(self._request)
-        heartbeat = asyncio.create_task(self._beat(caller))
+    async def opened(self) -> AsyncIterator[None]:
+        self._inlet, self.outlet = self._peer.take_over(self._allowance, self.tasks)
         try:
+            await self.prepare(self._request)
+            self.tasks.start(self._beat())
             with contextlib.suppress(ConnectionError):
                 yield
         finally:
-            heartbeat.cancel()
+            self._inlet.close()
+            self.tasks.cancel()
+            await self.tasks.join()
 
-    async def _beat(self, caller: Caller) -> None:
+    async def close(self, *, code: int = WSCloseCode.OK, message: bytes = b"", drain: bool = False) -> bool:
+        """Send what is unsent, if the client takes it in time, and close. aiohttp calls this too."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(limits.CLOSE_SECONDS):
+                await self.outlet.emptied()
+        self.outlet.close()
+        return await super().close(code=code, message=_REASONS.get(code, message), drain=False)
+
+    async def _beat(self) -> None:
         missed = 0
-        with contextlib.suppress(ConnectionError):
-            while missed < limits.MISSED_PINGS:
-                await asyncio.sleep(limits.PING_SECONDS)
-                missed = 0 if self._peer.alive else missed + 1
-                self._peer.alive = False
-                await self.ping()
-            caller.cut(wire.CLOSE_NO_HEARTBEAT)
+        while missed < limits.MISSED_PINGS:
+            await asyncio.sleep(limits.PING_SECONDS)
+            # While its input waits for a buffer, its answer to our ping waits too.
+            missed = 0 if self._peer.alive or self._inlet.waiting else missed + 1
+            self._peer.alive = False
+            self._write(WSMsgType.PING, b"")
+        self._caller.cut(wire.CLOSE_NO_HEARTBEAT)
 
-    async def take(self) -> str | bytes | None:
+    # Reading
+
+    async def take(self) -> Message | bytes | None:
         """Return the next JSON-RPC message or well-formed input frame; None once the client has closed."""
-        peer = self._peer
+        inlet, allowance = self._inlet, self._allowance
         while True:
-            # Ctrl-C must get in while output is backed up, so only a great backlog stops the reading.
-            if peer.writing_paused and self._unsent() > limits.MAX_UNSENT_BYTES:
-                await peer.writable.wait()
             kind, data, _ = await self.receive()
-            peer.alive = True
-            if kind is WSMsgType.BINARY:
-                if wire.INPUT_HEADER.size <= len(data) <= wire.MAX_MESSAGE_BYTES:
-                    return bytes(data)
-                await self._reject(data)
-            elif kind is WSMsgType.TEXT:
-                return str(data)
-            elif kind is WSMsgType.PING:
-                await self.pong(data)
-            elif kind is not WSMsgType.PONG:
+            if kind is _BINARY and len(data) >= wire.INPUT_HEADER.size and inlet.holds_only(len(data)):
+                inlet.handled(len(data))
+                return cast(bytes, data)  # a lone key is no flood, so it need not wait for a turn
+            if kind not in (_TEXT, _BINARY, WSMsgType.PING, WSMsgType.PONG):
                 return None
+            await allowance.pace.step()
+            await allowance.room()
+            try:
+                taken = await allowance.share.run(functools.partial(self._read, kind, data))
+            except UnicodeDecodeError:
+                await self.close(code=WSCloseCode.INVALID_TEXT)
+                return None
+            inlet.handled(len(data))
+            del data
+            if taken:
+                return taken
 
-    def _unsent(self) -> int:
-        return self._peer.transport.get_write_buffer_size() if self._peer.transport else 0
+    def _read(self, kind: WSMsgType, data: bytes) -> Message | bytes | None:
+        if kind is _TEXT:
+            return envelope.parse(data)
+        if kind is WSMsgType.PING:
+            self._write(WSMsgType.PONG, data)
+        elif kind is _BINARY:
+            if len(data) < wire.INPUT_HEADER.size:
+                self.write_text(envelope.invalid_request("a binary frame starts with a 4-byte subscription"))
+            elif len(data) > wire.MAX_MESSAGE_BYTES:
+                (subscription,) = wire.INPUT_HEADER.unpack_from(data)
+                self.write_notification(
+                    "terminal.inputRejected", InputRejected(subscription, "limit_exceeded")
+                )
+            else:
+                return data
+        return None
 
-    async def _reject(self, frame: bytes) -> None:
-        if len(frame) < wire.INPUT_HEADER.size:
-            await self.reply(envelope.invalid_request("a binary frame starts with a 4-byte subscription"))
-        else:
-            (subscription,) = wire.INPUT_HEADER.unpack_from(frame)
-            await self.notify("terminal.inputRejected", InputRejected(subscription, "limit_exceeded"))
-
-    async def reply(self, data: bytes | None) -> None:
-        """Write without suspending."""
-        if data:
-            await self.send_frame(data, WSMsgType.TEXT)
-
-    async def notify(self, method: str, params: Struct) -> None:
-        await self.send_frame(envelope.notification(method, params), WSMsgType.TEXT)
-        await self.drained()
-
-    async def send_binary(self, frame: bytes) -> None:
-        await self.send_frame(frame, WSMsgType.BINARY)
-        await self.drained()
+    # Writing
 
     @property
     def ready(self) -> bool:
-        return self._peer.writable.is_set() and not self._gone
-
-    @property
-    def _gone(self) -> bool:
-        transport = self._peer.transport
-        return transport is None or transport.is_closing() or self.closed
-
-    def write_binary(self, frame: bytes) -> None:
-        self._write(WSMsgType.BINARY, frame)
-
-    def write_notification(self, method: str, params: Struct) -> None:
-        self._write(WSMsgType.TEXT, envelope.notification(method, params))
-
-    def _write(self, kind: WSMsgType, payload: bytes) -> None:
-        """aiohttp sends only from a coroutine, which would cost each echo another turn of the loop."""
-        size, first = len(payload), 0x80 | kind
-        if size < 126:
-            header = bytes((first, size))
-        else:
-            header = (
-                struct.pack("!BBH", first, 126, size)
-                if size < 2**16
-                else struct.pack("!BBQ", first, 127, size)
-            )
-        assert self._peer.transport
-        self._peer.transport.write(header + payload)
+        return self.outlet.ready
 
     async def drained(self) -> None:
-        # A loop, because the first writer to wake may fill the socket again.
-        while not self._peer.writable.is_set():
-            await self._peer.writable.wait()
-        if self._gone:
-            raise ConnectionResetError
+        await self.outlet.drained()
+
+    async def notify(self, method: str, params: Struct) -> None:
+        self.write_notification(method, params)
+        await self.outlet.drained()
+
+    def write_notification(self, method: str, params: Struct) -> None:
+        self._write(_TEXT, envelope.notification(method, params))
+
+    def write_text(self, text: bytes | None) -> None:
+        if text:
+            self._write(_TEXT, text)
+
+    def write_binary(self, frame: bytes) -> None:
+        self._write(_BINARY, frame)
+
+    def _write(self, kind: WSMsgType, payload: bytes) -> None:
+        size, first = len(payload), _FINAL | kind
+        if size < 126:
+            header = _SHORT(first, size)
+        elif size < 2**16:
+            header = _MEDIUM(first, 126, size)
+        else:
+            header = _LONG(first, 127, size)
+        self.outlet.write(header, payload)

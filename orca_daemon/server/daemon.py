@@ -150,7 +150,8 @@ async def _run(runtime: Runtime, sockets: Sockets, on_ready: OnReady) -> None:
     async with contextlib.AsyncExitStack() as stack:
         await runtime.pool.start()
         stack.push_async_callback(runtime.pool.stop)
-        stack.push_async_callback(runtime.devices.store_uses)
+        for store in (runtime.devices, runtime.projects, runtime.settings):
+            stack.push_async_callback(store.close)
         runner = web.AppRunner(
             make_app(runtime), handler_cancellation=True, shutdown_timeout=limits.CLOSE_SECONDS
         )

@@ -1,6 +1,5 @@
 """From a checked request to its handler and back, through jsonrpcserver."""
 
-import asyncio
 import inspect
 import logging
 from typing import Any
@@ -17,7 +16,7 @@ from msgspec import Raw
 from orca_daemon.protocol.catalog import METHODS, allows
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.server.call import Call, Handler
-from orca_daemon.server.envelope import Message, Request, encode, error_object
+from orca_daemon.server.envelope import Request, encode, error_object
 from orca_daemon.server.methods import devices, host, projects, settings, streams, terminals
 
 log = logging.getLogger(__name__)
@@ -69,8 +68,9 @@ def _method(name: str, handler: Handler) -> Any:
 _METHODS = {name: _method(name, handler) for name, handler in HANDLERS.items()}
 
 
-async def _answer_one(call: Call, request: Request) -> bytes | None:
-    # Not `async_dispatch`: that starts the handler a turn of the loop later, behind input that came after it.
+async def answer(call: Call, request: Request) -> bytes | None:
+    """Run the request's handler, and return its reply. A notification has none."""
+    # The public `async_dispatch` would start the handler in a task of its own, behind input that came later.
     outcome = await dispatch_request(_METHODS, call, Dispatched(request.method, [request.params], request.id))
     if not request.id:
         return None
@@ -79,10 +79,3 @@ async def _answer_one(call: Call, request: Request) -> bytes | None:
         unknown = OrcaError("unsupported", f"Method not found: {request.method[:80]!r}. See rpc.discover.")
         reply["error"] = error_object(unknown, ERROR_METHOD_NOT_FOUND)
     return encode(reply)
-
-
-async def answer(call: Call, message: Message) -> bytes | None:
-    """A lone handler starts at once. Those of a batch start in order, on the next turn of the loop."""
-    if len(message.requests) == 1:
-        return message.reply([await _answer_one(call, message.requests[0])])
-    return message.reply(await asyncio.gather(*(_answer_one(call, request) for request in message.requests)))

@@ -5,11 +5,13 @@ checked here, one by one. `id` and `params` stay raw: the first is echoed exactl
 once, straight into its method's struct.
 """
 
-import json
+import functools
+import re
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 import msgspec
+import re2
 from jsonrpcserver.codes import ERROR_INVALID_REQUEST, ERROR_PARSE_ERROR
 from msgspec import Raw
 
@@ -32,6 +34,7 @@ class Message(NamedTuple):
     batch: bool
     requests: list[Request]
     refusals: list[bytes]  # the replies to members that go no further
+    size: int = 0  # of the text, which the requests' raw parts keep in memory
 
     def refuse(self, request: Request, error: OrcaError) -> None:
         self.requests.remove(request)
@@ -43,7 +46,10 @@ class Message(NamedTuple):
         parts = [*filter(None, replies), *self.refusals]
         if not parts:
             return None
-        return b"[%b]" % b",".join(parts) if self.batch else parts[0]
+        if self.batch:  # the brackets go on before the join, which saves a copy of the whole
+            parts[0] = b"[" + parts[0]
+            parts[-1] += b"]"
+        return b",".join(parts)
 
     def fail(self, error: OrcaError) -> bytes | None:
         return self.reply([error_reply(request.id, error) for request in self.requests if request.id])
@@ -66,20 +72,26 @@ def notification(method: str, params: msgspec.Struct) -> bytes:
 
 
 _decode_request = msgspec.json.Decoder(Request).decode
-_decode_batch = msgspec.json.Decoder(list[Raw]).decode
+# Not `list[Raw]`, which could make two million objects of one message. A struct skips its extra members.
+_BATCH_FIELDS = [(f"member{number}", Raw, Raw()) for number in range(MAX_BATCH_CALLS + 1)]
+_decode_batch = msgspec.json.Decoder(msgspec.defstruct("Batch", _BATCH_FIELDS, array_like=True)).decode
 _decode_any = msgspec.json.Decoder(Raw).decode
-_TO_BRACKETS = bytes.maketrans(b"{}", b"[]"), bytes(set(range(256)) - set(b'"[]{}'))
+_HIGH, _LOW = rb"[dD][89abAB]..", rb"[dD][c-fC-F].."
+_HALF_SURROGATE = re.compile(rb"\\u(?:%b(?!\\u%b)|(?<!\\u%b\\u)%b)" % (_HIGH, _LOW, _HIGH, _LOW))
+_HALVES_MENDED = 1024
 
 
-def parse(text: str) -> Message:
-    data = text.encode()
+def parse(data: bytes) -> Message:
+    """Raises UnicodeDecodeError if `data` is not UTF-8. Any other fault becomes a refusal."""
     try:
         if len(data) > MAX_MESSAGE_BYTES:
             raise limits.too_large()
+        if not data.isascii():
+            data.decode()
         _check_nesting(data)
         whole = _decode_any(data)
         batch = _first_byte(whole) == b"["
-        members = _decode_batch(whole) if batch else [whole]
+        members = list(filter(None, msgspec.structs.astuple(_decode_batch(whole)))) if batch else [whole]
         if len(members) > MAX_BATCH_CALLS:
             raise OrcaError("limit_exceeded", f"The limit is {MAX_BATCH_CALLS} calls in a batch. Split it.")
     except OrcaError as error:
@@ -91,7 +103,7 @@ def parse(text: str) -> Message:
         return Message(False, [], [error_reply(id, cut)])
     if not members:
         return Message(False, [], [invalid_request("a batch needs at least one call")])
-    message = Message(batch, [], [])
+    message = Message(batch, [], [], len(data))
     for member in members:
         try:
             message.requests.append(_request(member))
@@ -122,15 +134,21 @@ def _request(member: Raw) -> Request:
     return request
 
 
-def _check_nesting(data: bytes) -> None:
-    """Measure with `bytes` methods alone, since a Python loop over 4 MiB would stall every terminal."""
-    if data.count(b"[") + data.count(b"{") <= limits.MAX_NESTING:
-        return
-    marks = data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(*_TO_BRACKETS).replace(b'""', b"")
-    shape = b"".join(marks.split(b'"')[::2]) + b"]" * (limits.MAX_NESTING + 1)
+@functools.cache
+def _shallow_json() -> Any:
+    """Match any text, JSON or not, whose brackets outside strings nest no deeper than the limit."""
+    flat = rb'[^"\[\]{}]|"(?:[^"\\]|\\.)*(?:"|\\?$)'
+    value = flat
     for _ in range(limits.MAX_NESTING):
-        shape = shape.replace(b"[]", b"")  # peels off the innermost level
-    if b"[" in shape:
+        value = rb"%b|[\[{](?:%b)*(?:[\]}]|$)" % (flat, value)
+    options = re2.Options()
+    options.encoding, options.dot_nl = re2.Options.Encoding.LATIN1, True
+    return re2.compile(rb"(?:%b|[\]}])*" % value, options)
+
+
+def _check_nesting(data: bytes) -> None:
+    """RE2 takes milliseconds over 4 MiB, where a loop in Python would stall every terminal."""
+    if data.count(b"[") + data.count(b"{") > limits.MAX_NESTING and not _shallow_json().fullmatch(data):
         raise OrcaError(
             "limit_exceeded", f"JSON nesting is too deep: the limit is {limits.MAX_NESTING} levels."
         )
@@ -142,13 +160,10 @@ class _Addressed(msgspec.Struct):
 
 def _salvage_id(data: bytes) -> Raw:
     """Find the id of a refused request, so that its caller is not left waiting on a WebSocket."""
+    if len(data) <= MAX_MESSAGE_BYTES and _HALF_SURROGATE.search(data):
+        # JavaScript makes half a surrogate pair of a cut emoji, and msgspec cannot even skip over that.
+        data = _HALF_SURROGATE.sub(b"?", data.replace(b"\\\\", b"\\u005c"), _HALVES_MENDED)
     try:
-        try:
-            return Raw(encode(msgspec.json.decode(data, type=_Addressed).id))
-        except msgspec.DecodeError:
-            # Half a surrogate pair is what JavaScript makes of a cut emoji, and only `json` reads it.
-            if len(data) > MAX_MESSAGE_BYTES or b"\\ud" not in data.lower():
-                raise
-            return Raw(encode(msgspec.convert(json.loads(data), _Addressed).id))
+        return Raw(encode(msgspec.json.decode(data, type=_Addressed).id))
     except (msgspec.DecodeError, ValueError, RecursionError):
         return NULL

@@ -1,7 +1,12 @@
-"""One TCP or Unix connection: its deadlines, and whether it can take more output."""
+"""One TCP or Unix connection: its deadlines and its buffers.
+
+aiohttp has no hook for a connection that sends no request, nor for the bytes that it buffers, so `Peer`
+extends its protocol class.
+"""
 
 import asyncio
 import contextlib
+import socket
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http import HTTPStatus
@@ -9,9 +14,16 @@ from typing import cast
 
 from aiohttp import web
 
+from orca_daemon.concurrency import Tasks
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.server import limits
+from orca_daemon.server.allowance import Allowance
 from orca_daemon.server.envelope import NULL, error_reply
+from orca_daemon.server.inlet import Inlet
+from orca_daemon.server.outlet import Outlet
+from orca_daemon.server.pace import Pace
+
+_SMALL_BUFFER_BYTES = 8192
 
 
 @dataclass
@@ -20,18 +32,20 @@ class Listener:
     # Connections with no authorised call under way, oldest first. Anyone can open these, so at the bound
     # the oldest makes room: refusing the newest would let a stranger shut the owner out.
     idle: dict["Peer", asyncio.TimerHandle] = field(default_factory=dict)
+    requests: Pace = field(default_factory=Pace)
 
 
 class Peer(web.RequestHandler):
     def __init__(self, server: web.Server, listener: Listener) -> None:
-        super().__init__(server, loop=asyncio.get_running_loop(), auto_decompress=False)
+        super().__init__(
+            server, loop=asyncio.get_running_loop(), auto_decompress=False, read_bufsize=_SMALL_BUFFER_BYTES
+        )
         self.listener = listener
         self.alive = False  # set on any sign of life, and cleared by the heartbeat
-        # aiohttp's own drain shares one future among writers, so cancelling one would cancel them all.
-        self.writable = asyncio.Event()
-        self.writable.set()
         self._socket: asyncio.Transport | None = None  # aiohttp drops `transport` before it has closed
-        self._asked = False
+        self._sent_request = False
+        self._inlet: Inlet | None = None
+        self._outlet: Outlet | None = None
 
     @classmethod
     def of(cls, request: web.Request) -> "Peer":
@@ -40,29 +54,59 @@ class Peer(web.RequestHandler):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
         self._socket = self.transport
+        # Under TLS, pausing takes effect only once this much more has been read.
+        if limit_reads := getattr(transport, "set_read_buffer_limits", None):
+            limit_reads(_SMALL_BUFFER_BYTES)
         self._idle_for(limits.HEADER_SECONDS)
 
     def connection_lost(self, exc: BaseException | None) -> None:
         super().connection_lost(exc)
         self._socket = None
         self._leave_idle()
-        self.writable.set()
+        if self._outlet:
+            self._outlet.close()
+        self._inlet = self._outlet = None
+
+    def data_received(self, data: bytes) -> None:
+        if self._inlet:
+            self.alive = True
+            self._inlet.receive(data)
+        else:
+            super().data_received(data)
 
     def pause_writing(self) -> None:
         super().pause_writing()
-        self.writable.clear()
+        if self._outlet:
+            self._outlet.pause()
 
     def resume_writing(self) -> None:
         super().resume_writing()
         self.alive = True  # on a slow link a ping waits behind output, but the peer is reading
-        self.writable.set()
+        if self._outlet:
+            self._outlet.resume()
+
+    def take_over(self, allowance: Allowance, tasks: Tasks) -> tuple[Inlet, Outlet]:
+        """Count all further input and output against `allowance`. It is for a WebSocket, and lasts."""
+        if self._socket is None:
+            raise ConnectionResetError
+        self._inlet = Inlet(self._socket, super().data_received, allowance, tasks)
+        self._outlet = Outlet(self._socket, allowance, self.writing_paused)
+        return self._inlet, self._outlet
+
+    def shrink_buffers(self) -> None:
+        """One read takes whatever the kernel holds, so only the kernel can make reads small."""
+        if self._socket and (connection := self._socket.get_extra_info("socket")):
+            with contextlib.suppress(OSError):  # it has just closed
+                for buffer in (socket.SO_RCVBUF, socket.SO_SNDBUF):
+                    connection.setsockopt(socket.SOL_SOCKET, buffer, _SMALL_BUFFER_BYTES)
 
     def note_request(self) -> None:
-        self._asked = True
+        self._sent_request = True
         self._idle_for(limits.IDLE_SECONDS)
 
     @contextlib.contextmanager
     def busy(self) -> Iterator[None]:
+        """An authorised call is under way, so the connection is not dropped as idle."""
         self._leave_idle()
         try:
             yield
@@ -89,7 +133,7 @@ class Peer(web.RequestHandler):
     def _drop(self, status: HTTPStatus, limit: str) -> None:
         self._leave_idle()
         assert self._socket
-        if not self._asked and not self._socket.is_closing():
+        if not self._sent_request and not self._socket.is_closing():
             body = error_reply(NULL, OrcaError("limit_exceeded", f"The limit is {limit}."))
             head = f"HTTP/1.1 {status.value} {status.phrase}\r\nContent-Type: application/json\r\n"
             self._socket.write(

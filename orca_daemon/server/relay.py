@@ -5,7 +5,6 @@ Calls keep their ids and batches stay whole, so the far host's order of replies 
 
 import asyncio
 import contextlib
-import json
 
 import aiohttp
 import msgspec
@@ -21,9 +20,9 @@ from orca_daemon.protocol.versions import SHELL_SELECTION
 from orca_daemon.protocol.wire import CLOSE_RESTARTING, CLOSE_REVOKED
 from orca_daemon.server import limits
 from orca_daemon.server.callers import Caller, Credential
+from orca_daemon.server.calls import ALWAYS_TAKEN
 from orca_daemon.server.channel import Channel
-from orca_daemon.server.envelope import Message, Request, encode, parse
-from orca_daemon.server.rpc import refuse_past_limit
+from orca_daemon.server.envelope import Message, Request, encode
 from orca_daemon.server.upstream import Upstream
 
 
@@ -112,18 +111,19 @@ async def post(environment: SavedEnvironment, message: Message) -> bytes | None:
 async def connect(environment: SavedEnvironment, caller: Caller, channel: Channel) -> None:
     async with contextlib.aclosing(Upstream(environment)) as upstream:
         link = _Link(channel, *await upstream.connect())
-        async with channel.opened(caller):
-            replies = asyncio.create_task(link.pass_down(caller, upstream.dropped()))
-            try:
-                await link.pass_up()
-            finally:
-                replies.cancel()
+        async with channel.opened():
+            channel.tasks.start(link.pass_down(caller, upstream.dropped()))
+            await link.pass_up()
         await link.socket.close()
 
 
 def _key(members: list[Request] | list[_Reply]) -> frozenset[object]:
     """A message and its reply have the same ids, though perhaps in another order or spelling."""
-    return frozenset(json.loads(bytes(member.id), parse_int=float) for member in members if member.id)
+    return frozenset(_id_value(bytes(member.id)) for member in members if member.id)
+
+
+def _id_value(id: bytes) -> object:
+    return float(id) if id[0] in b"-0123456789" else msgspec.json.decode(id)
 
 
 class _Link:
@@ -140,22 +140,24 @@ class _Link:
 
     async def pass_up(self) -> None:
         while (data := await self._channel.take()) is not None:
-            frame = await self._check(parse(data)) if isinstance(data, str) else data
+            frame = data if isinstance(data, bytes) else self._check(data)
             if frame:
                 # If this fails, `pass_down` sees the same drop and reports it.
                 with contextlib.suppress(ConnectionError):
                     await self.socket.send_frame(
-                        frame, WSMsgType.TEXT if isinstance(data, str) else WSMsgType.BINARY
+                        frame, WSMsgType.BINARY if isinstance(data, bytes) else WSMsgType.TEXT
                     )
 
-    async def _check(self, message: Message) -> bytes | None:
+    def _check(self, message: Message) -> bytes | None:
         _check_capability(message, _check_shells(message), self._capabilities)
-        refuse_past_limit(message, self._pending)
+        counted = [request for request in message.requests if request.method != ALWAYS_TAKEN]
+        for request in counted[max(limits.MAX_PENDING_CALLS - self._pending, 0) :]:
+            message.refuse(request, limits.too_many_pending())
         if key := _key(message.requests):
             self._unanswered.setdefault(key, []).append(message)
             self._pending += len(message.requests)
         else:
-            await self._channel.reply(message.reply())
+            self._channel.write_text(message.reply())
         return _outgoing(message) if message.requests else None
 
     async def pass_down(self, caller: Caller, dropped: OrcaError) -> None:
@@ -164,16 +166,15 @@ class _Link:
         with contextlib.suppress(OSError, msgspec.DecodeError, TypeError, RecursionError):
             async for kind, data, _ in self.socket:
                 if kind is WSMsgType.BINARY:
-                    await self._channel.send_binary(data)
+                    self._channel.write_binary(data)
                 elif kind is WSMsgType.TEXT:
-                    await self._channel.reply(self._settle(data.encode()))
-                    await self._channel.drained()
+                    self._channel.write_text(self._settle(data.encode()))
+                await self._channel.drained()
         if self.socket.close_code in (CLOSE_RESTARTING, CLOSE_REVOKED):
             close_code = self.socket.close_code
-        with contextlib.suppress(ConnectionError):
-            for messages in self._unanswered.values():
-                for message in messages:
-                    await self._channel.reply(message.fail(dropped))
+        for messages in self._unanswered.values():
+            for message in messages:
+                self._channel.write_text(message.fail(dropped))
         caller.cut(close_code)
 
     def _settle(self, text: bytes) -> bytes | None:

@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from orca_daemon.concurrency import Tasks
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.files import write_private
 from orca_daemon.state.settings import Settings
@@ -106,18 +107,33 @@ class Config:
         self.current = current
         self._on_change = on_change
         self._lock = asyncio.Lock()
+        self._tasks = Tasks()
+        self._next_load: asyncio.Task[Settings] | None = None  # it has not begun to read yet
 
     async def load(self) -> Settings:
-        return await self._take(lambda: read_settings(self.path))
+        """Read the file. All who ask meanwhile share the next reading, so a flood of them forms no queue."""
+        self._next_load = self._next_load or self._tasks.start(self._load())
+        return await asyncio.shield(self._next_load)
 
     async def set(self, key: str, value: object) -> Settings:
-        """Store one setting; None restores its default."""
-        return await asyncio.shield(self._take(lambda: _edit(self.path, key, value)))
+        """Store one setting, even if the caller leaves. None restores its default."""
+        return await self._tasks.complete(self._set(key, value))
 
-    async def _take(self, read: Callable[[], Settings]) -> Settings:
+    async def close(self) -> None:
+        """Wait for the readings and changes that are under way."""
+        await self._tasks.join()
+
+    async def _load(self) -> Settings:
         async with self._lock:
-            settings = await asyncio.to_thread(read)
-            if settings != self.current:
-                self.current = settings
-                self._on_change(settings)
-            return settings
+            self._next_load = None
+            return self._adopt(await asyncio.to_thread(read_settings, self.path))
+
+    async def _set(self, key: str, value: object) -> Settings:
+        async with self._lock:
+            return self._adopt(await asyncio.to_thread(_edit, self.path, key, value))
+
+    def _adopt(self, settings: Settings) -> Settings:
+        if settings != self.current:
+            self.current = settings
+            self._on_change(settings)
+        return settings

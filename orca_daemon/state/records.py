@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
+from orca_daemon.concurrency import Tasks
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.files import DamagedFileError, read_versioned, write_private
 
@@ -27,6 +28,7 @@ class Records(Generic[T]):
         self._records: dict[str, T] = {}
         self._refusal: OrcaError | None = None
         self._lock = asyncio.Lock()
+        self._tasks = Tasks()
         file_type: Any = _File
         try:
             if stored := read_versioned(path, file_type[kind], _VERSION):
@@ -56,4 +58,8 @@ class Records(Generic[T]):
                 self._records = records
                 return result
 
-        return await asyncio.shield(commit())
+        return await self._tasks.complete(commit())
+
+    async def close(self) -> None:
+        """Wait for the changes that are under way."""
+        await self._tasks.join()

@@ -88,7 +88,7 @@ def test_nesting_is_measured_exactly_whatever_the_strings_hold():
         for _ in range(depth):
             noise = "".join(dice.choices('[]{}"\\', k=dice.randrange(6)))
             value = dice.choice([[noise, value, noise], {noise: value}])
-        assert (b"nesting" in parse(json.dumps(value)).reply()) == (depth > 32)
+        assert (b"nesting" in parse(json.dumps(value).encode()).reply()) == (depth > 32)
 
 
 async def test_pending_calls(daemon, rpc):
