@@ -17,15 +17,20 @@ from orca_daemon.protocol.errors import OrcaError
 T = TypeVar("T")
 
 SLICE_SECONDS = 0.002
-MAX_RESERVED_BYTES = 96 * 2**20
+_TURN_SECONDS = 0.00002  # about what it costs to wake a task, which no clock here sees
+_LONGEST_REST_SECONDS = 0.25
 _WOKEN_PER_ROUND = 64  # waking thousands, only for most of them to queue again, would itself stall the loop
 
 # Apart from the loop's default threads, so that saving and spawning never queue behind a caller's work.
-_threads = ThreadPoolExecutor(8, "orca-share")
+_threads = ThreadPoolExecutor(32, "orca-share")
 
 
 class Share:
-    def __init__(self) -> None:
+    def __init__(self, memory_limit: int) -> None:
+        # Held across work that has several steps and keeps something large between them, so that this
+        # caller has only one such thing at a time.
+        self.alone = asyncio.Lock()
+        self._memory_limit = memory_limit
         self._spent = 0.0  # in this round of the event loop
         self._round_ends = False  # whether `_next_round` is scheduled
         self._queue: deque[asyncio.Future[None]] = deque()
@@ -44,16 +49,25 @@ class Share:
         try:
             return work()
         finally:
-            self._spent += time.perf_counter() - began
-            self._end_round_soon()
+            self._spend(time.perf_counter() - began)
 
-    async def run(self, work: Callable[[], T]) -> T:
-        """Do `work`, which takes about a slice at most, on the event loop once it is this caller's turn."""
+    async def turn(self) -> None:
+        """Return once this caller may do a slice of work: at once, unless it has used up this round's."""
         if self._queue or not self.has_time:
             await self._queue_up(self._queue.append)
             while not self.has_time:
                 await self._queue_up(self._queue.appendleft)
+        self._spend(_TURN_SECONDS)
+
+    async def run(self, work: Callable[[], T]) -> T:
+        """Do `work`, which takes about a slice at most, on the event loop once it is this caller's turn."""
+        await self.turn()
         return self.charge(work)
+
+    def _spend(self, seconds: float) -> None:
+        self._spent += seconds
+        if self._spent > SLICE_SECONDS / 4:  # a lone echo should not cost the loop another round
+            self._end_round_soon()
 
     async def _queue_up(self, join: Callable[[asyncio.Future[None]], None]) -> None:
         join(turn := asyncio.get_running_loop().create_future())
@@ -66,6 +80,12 @@ class Share:
             asyncio.get_running_loop().call_soon(self._next_round)
 
     def _next_round(self) -> None:
+        if (
+            self._spent > 4 * SLICE_SECONDS
+        ):  # work that could not be sliced is paid for by sitting out as long
+            asyncio.get_running_loop().call_later(min(self._spent, _LONGEST_REST_SECONDS), self._next_round)
+            self._spent = SLICE_SECONDS
+            return
         self._spent, self._round_ends = 0.0, False
         for _ in range(min(len(self._queue), _WOKEN_PER_ROUND)):
             if not (turn := self._queue.popleft()).done():
@@ -95,11 +115,11 @@ class Share:
     @contextlib.contextmanager
     def reserve(self, size: int, what: str) -> Iterator[None]:
         """Count `size` bytes as held by this caller while the block runs, or refuse them."""
-        if self._reserved + size > MAX_RESERVED_BYTES:
+        if self._reserved + size > self._memory_limit:
             raise OrcaError(
                 "limit_exceeded",
-                f"There is no room for {what}: the limit is {MAX_RESERVED_BYTES // 2**20} MiB for one "
-                "caller's waits. Let some of them finish.",
+                f"There is no room for {what}: the limit is {self._memory_limit // 2**20} MiB for one "
+                "caller's text waits and subscriptions. End some of them.",
             )
         self._reserved += size
         try:

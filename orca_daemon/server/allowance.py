@@ -10,8 +10,8 @@ from orca_daemon.server.pace import Pace
 
 
 class Allowance:
-    def __init__(self) -> None:
-        self.share = Share()
+    def __init__(self, scope: str) -> None:
+        self.share = Share(limits.VIEW_STREAM_BYTES if scope == "view" else limits.STREAM_BYTES)
         self.pace = Pace()
         self.large_reply = asyncio.Lock()  # held by the one call with a large reply that may run
         self.large_buffers = asyncio.Semaphore(limits.LARGE_BUFFERS)

@@ -6,7 +6,7 @@ from typing import Any
 
 from orca_daemon.concurrency import Share
 from orca_daemon.server.runtime import Runtime
-from orca_daemon.terminals.session import Session
+from orca_daemon.server.streams.session import Session
 
 
 @dataclass(slots=True)

@@ -69,7 +69,7 @@ class Callers:
         # A device gains nothing by opening more connections. The owner's token is used by every local
         # program, so each of its connections counts as a caller of its own.
         siblings = set() if credential == OWNER else callers
-        allowance = next(iter(siblings)).allowance if siblings else Allowance()
+        allowance = next(iter(siblings)).allowance if siblings else Allowance(credential.scope)
         callers.add(caller := Caller(credential, allowance, len(siblings) >= limits.FULL_SIZE_CONNECTIONS))
         try:
             yield caller

@@ -29,6 +29,10 @@ MAX_UNSENT_BYTES = 16 * 2**20
 # the new connection of a device whose old one went dead.
 MAX_CONNECTION_UNSENT_BYTES = 4 * 2**20
 
+# What one caller's subscriptions and text waits may reserve: with the `view` scope, and with any other.
+VIEW_STREAM_BYTES = 96 * 2**20
+STREAM_BYTES = 2**30
+
 HEADER_SECONDS = 10.0
 BODY_SECONDS = 30.0
 IDLE_SECONDS = 60.0

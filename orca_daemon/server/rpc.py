@@ -6,12 +6,12 @@ from orca_daemon.server.callers import Caller
 from orca_daemon.server.calls import Calls
 from orca_daemon.server.channel import Channel
 from orca_daemon.server.runtime import Runtime
-from orca_daemon.terminals.session import Session
+from orca_daemon.server.streams.session import Session
 
 
 async def serve(runtime: Runtime, caller: Caller, channel: Channel) -> None:
     """Take the client's messages one at a time, which keeps its input in order, until it leaves."""
-    session = Session(runtime.pool, channel)
+    session = Session(runtime.pool, channel, caller.share)
     may_type = allows(caller.credential.scope, BINARY_INPUT_SCOPE)
 
     def new_call() -> Call:
@@ -36,3 +36,4 @@ async def serve(runtime: Runtime, caller: Caller, channel: Channel) -> None:
         finally:
             calls.close(runtime.callers.tasks, spare_changes=caller.close_code is None)
             session.close()
+            await session.join()

@@ -16,10 +16,11 @@ from orca_daemon.protocol.hosts import Project
 from orca_daemon.protocol.terminals import CreateParams, CreateResult
 from orca_daemon.pty.interface import Spawn
 from orca_daemon.state.settings import TerminalSettings
-from orca_daemon.terminals import restore
-from orca_daemon.terminals.launch_files import LaunchFiles
+from orca_daemon.terminals.names import HANDLE_PREFIX
 from orca_daemon.terminals.pool import Pool
-from orca_daemon.terminals.record import VERSION, Launch, Mutation, Record
+from orca_daemon.terminals.storage import health, restore
+from orca_daemon.terminals.storage.launch_files import LaunchFiles
+from orca_daemon.terminals.storage.record import VERSION, Mutation, PendingLaunch, Record
 from orca_daemon.terminals.terminal import Terminal
 
 _DRY_RUN_HANDLE = "term_000000000000"  # fixed, so that the same request gives the same plan
@@ -43,7 +44,7 @@ async def create(
     if earlier := await _earlier(pool, mutation):
         return CreateResult(terminal=earlier.describe(), warnings=[])
 
-    handle = _DRY_RUN_HANDLE if params.dry_run else f"term_{secrets.token_hex(6)}"
+    handle = _DRY_RUN_HANDLE if params.dry_run else HANDLE_PREFIX + secrets.token_hex(6)
     request = LaunchRequest(
         params=params,
         project=find_project(params.project) if params.project else None,
@@ -60,7 +61,8 @@ async def create(
     if not (terminal := await _earlier(pool, mutation)):
         terminal, plan = await _start(pool, lambda: _spawn(pool, request, plan, host, mutation), mutation)
     terminal.activity.refresh()
-    return CreateResult(terminal=terminal.describe(), warnings=list(plan.warnings))
+    unkept = [health.restart_warning(handle, terminal.memory)] if terminal.memory.failures else []
+    return CreateResult(terminal=terminal.describe(), warnings=[*plan.warnings, *unkept])
 
 
 async def _earlier(pool: Pool, mutation: Mutation | None) -> Terminal | None:
@@ -94,16 +96,16 @@ async def _start(pool: Pool, spawn: Callable[[], Awaitable[_Started]], mutation:
 
     async def counted() -> _Started:
         try:
-            return await spawn()
+            terminal, plan = await spawn()
         finally:
             del pool.creating[task]
+        await terminal.saver.save_record()
+        return terminal, plan
 
-    # Shielded: a caller that leaves now must not leave a process that no terminal owns.
-    task = asyncio.create_task(counted())
+    # The task is the pool's: a caller that leaves now must not leave a process that no terminal owns.
+    task = pool.tasks.start(counted())
     pool.creating[task] = mutation
-    terminal, plan = await asyncio.shield(task)
-    await asyncio.shield(terminal.saver.save_record())
-    return terminal, plan
+    return await asyncio.shield(task)
 
 
 def _files(plan: LaunchPlan) -> dict[str, str]:
@@ -111,15 +113,15 @@ def _files(plan: LaunchPlan) -> dict[str, str]:
 
 
 def _write_files(files: LaunchFiles, request: LaunchRequest, plan: LaunchPlan, host: Host) -> LaunchPlan:
+    """On a full disk a plain shell still starts, because that is how the user will make room."""
     try:
-        return files.write(
-            request.handle, plan, _files, lambda to: plan_launch(replace(request, folder=to), host)
-        )
+        files.write(_files(plan))
     except OrcaError as error:
         bare = plan_launch(replace(request, prompt_marks=False), host)
         if _files(bare):
             raise
         return replace(bare, warnings=[*bare.warnings, f"This terminal has no prompt marks. {error}"])
+    return plan
 
 
 async def _spawn(
@@ -155,9 +157,9 @@ async def _spawn_planned(
         rows=params.rows,
         created_at=datetime.now(UTC),
         mutation=mutation,
-        launch=Launch(plan.startup.text if plan.startup else None, list(plan.argv[1:])),
+        launch=PendingLaunch(plan.startup.text if plan.startup else None, list(plan.argv[1:])),
     )
-    parts = restore.fresh(record, pool.limits, shared=pool.survives)
+    contents = restore.blank(record, pool.limits, shared=pool.survives)
     spawn = Spawn(
         handle,
         plan.argv,
@@ -166,12 +168,12 @@ async def _spawn_planned(
         plan.env,
         params.cols,
         params.rows,
-        parts.memory.descriptor,
+        contents.memory.descriptor,
     )
     try:
         pty = await pool.backend.spawn(spawn)
     except OrcaError:
-        parts.memory.close_slots()
+        contents.memory.close()
         raise
     record.pid = pty.pid
-    return pool.add(parts, pty)
+    return pool.add(contents, pty)

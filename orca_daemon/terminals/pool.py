@@ -6,17 +6,18 @@ import sys
 from collections.abc import Callable, Iterator
 from datetime import datetime
 
-from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.concurrency import Tasks
 from orca_daemon.protocol.local.home import Home
-from orca_daemon.pty.interface import Backend, Pty, Survivor
+from orca_daemon.protocol.streams import Changed
+from orca_daemon.pty.interface import Backend, Pty
 from orca_daemon.state.settings import Settings
-from orca_daemon.terminals import restore
-from orca_daemon.terminals.pulse import background
-from orca_daemon.terminals.record import Mutation
-from orca_daemon.terminals.store import Store
-from orca_daemon.terminals.terminal import Parts, Terminal
-
-Watcher = Callable[[str, Terminal], None]
+from orca_daemon.terminals.lifecycle import State
+from orca_daemon.terminals.names import Names
+from orca_daemon.terminals.storage import health, restore
+from orca_daemon.terminals.storage.archive import RingBudget
+from orca_daemon.terminals.storage.record import Mutation
+from orca_daemon.terminals.storage.store import Store
+from orca_daemon.terminals.terminal import Services, Terminal, Work
 
 _log = logging.getLogger(__name__)
 
@@ -34,19 +35,19 @@ def _backend(home: Home) -> Backend:
 class Pool:
     def __init__(self, home: Home, settings: Settings) -> None:
         self.backend = _backend(home)
-        self.store = Store(home)
-        self.store.keep_contents = settings.terminal.store_contents
+        self.store = Store(home, keep_contents=settings.terminal.store_contents)
         self.limits = settings.limits
-        self.watchers: set[Watcher] = set()
+        self.watchers: set[Callable[[Changed], None]] = set()
+        self.tasks = Tasks()  # creating, closing and evicting, which go on although their caller leaves
         self.creating: dict[asyncio.Task[object], Mutation | None] = {}
         self.stopping = False
-        self._terminals: dict[str, Terminal] = {}
+        self._services = Services(self.backend, self.store, RingBudget(), self._changed)
+        self._terminals: dict[str, Terminal] = {}  # oldest first, with those that are being closed
         self._ended: dict[str, Terminal] = {}  # in the order in which they ended
-        self._without_pty: set[str] = set()
-        self._removals: dict[str, asyncio.Task[None]] = {}
+        self._names = Names()
 
     def __iter__(self) -> Iterator[Terminal]:
-        return iter(list(self._terminals.values()))
+        return iter([terminal for terminal in self._terminals.values() if terminal.life.listed])
 
     @property
     def survives(self) -> bool:
@@ -54,136 +55,120 @@ class Pool:
 
     @property
     def running_count(self) -> int:
-        return len(self._terminals) - len(self._ended)
+        return sum([terminal.life.state is State.RUNNING for terminal in self._terminals.values()])
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.store.damage, *filter(None, [self.store.failure])]
+        kept = [(terminal.record.handle, terminal.memory, terminal.saver) for terminal in self]
+        storage = health.warnings(kept, self.limits if self.survives else None)
+        return [*self.store.notices, *storage, *self.backend.warnings]
+
+    def find(self, name: str) -> Terminal:
+        terminal = self._terminals.get(name)
+        if terminal and terminal.life.listed:
+            return terminal
+        return self._terminals[self._names.resolve(name, [terminal.record for terminal in self])]
 
     def configure(self, settings: Settings) -> None:
         self.limits = settings.limits
         if settings.terminal.store_contents != self.store.keep_contents:
             self.store.keep_contents = settings.terminal.store_contents
-            background(self._apply_storage_setting())
+            self.tasks.start(self._apply_storage_setting())
         self._evict()
 
     async def _apply_storage_setting(self) -> None:
-        await asyncio.gather(*(terminal.saver.save() for terminal in self))
+        for terminal in self:  # one by one, since an exited terminal's screen is loaded for this
+            await terminal.saver.save()
         if not self.store.keep_contents:
             await asyncio.to_thread(self.store.remove_contents)
 
+    # Coming
+
     async def start(self) -> None:
+        """Take over what an earlier daemon left."""
         survivors = await self.backend.start()
-        restored = await asyncio.to_thread(self._restore, survivors)
-        for parts, pty in sorted(restored, key=lambda pair: pair[0].record.created_at):
-            self.add(parts, pty)
+        for contents, pty in await asyncio.to_thread(restore.restore_all, survivors, self.store, self.limits):
+            self._admit(contents, pty)
         self._ended = dict(sorted(self._ended.items(), key=lambda item: _ended_at(item[1])))
-        for survivor in survivors:
-            if survivor.handle not in self._terminals:
-                self.store.damage.append(f"Nothing was stored of {survivor.handle}, so it cannot be served.")
-        await asyncio.gather(*(terminal.finishing for terminal in self if terminal.finishing))
         self._evict()
 
-    def _restore(self, survivors: list[Survivor]) -> list[tuple[Parts, Pty | None]]:
-        records = self.store.load_records()
-        if not self.store.keep_contents:
-            self.store.remove_contents()
-        restored: list[tuple[Parts, Pty | None]] = []
-        for survivor in survivors:
-            if parts := restore.from_keeper(
-                survivor, records.pop(survivor.handle, None), self.store, self.limits
-            ):
-                restored.append((parts, survivor.pty))
-        restored += [
-            (restore.from_disk(record, self.store, self.limits), None) for record in records.values()
-        ]
-        self.store.launch_files.keep_only({survivor.handle for survivor in survivors})
-        return restored
-
-    def add(self, parts: Parts, pty: Pty | None) -> Terminal:
-        handle = parts.record.handle
-        terminal = Terminal(parts, pty, self.store, self.limits.input_bytes, self._changed)
-        self._terminals[handle] = terminal
-        self._announce("created", terminal)
-        if pty:
-            terminal.start()
-        else:
-            terminal.saver.assume_stored()
-            self._ended[handle] = terminal
-            self._without_pty.add(handle)
+    def add(self, contents: restore.Contents, pty: Pty) -> Terminal:
+        terminal = self._admit(contents, pty)
+        if not terminal.life.running:
+            self._evict()
         return terminal
 
-    def find(self, name: str) -> Terminal:
-        """By handle, else by assigned title, else by a prefix of the handle."""
-        if terminal := self._terminals.get(name):
-            return terminal
-        matches = [t for t in self if t.record.title == name] or [
-            t for t in self if t.record.handle.startswith(name)
-        ]
-        if len(matches) == 1:
-            return matches[0]
-        if not matches:
-            raise OrcaError("terminal_not_found", f"No terminal is called {name[:80]!r}. List them to see.")
-        handles = ", ".join(t.record.handle for t in matches[:8]) + (", ..." if len(matches) > 8 else "")
-        raise OrcaError("invalid_argument", f"{name[:80]!r} is ambiguous: it fits {handles}. Use a handle.")
+    def _admit(self, contents: restore.Contents, pty: Pty | None) -> Terminal:
+        handle = contents.record.handle
+        terminal = Terminal(contents, pty, self._services, self.limits)
+        if pty:
+            terminal.start()
+        self._terminals[handle] = terminal
+        self._announce("created", terminal)
+        self._note(terminal)
+        return terminal
+
+    # Going
 
     async def close(self, terminal: Terminal) -> None:
-        await asyncio.shield(self._remove(terminal, "closed"))
+        await self.tasks.complete(self._remove(terminal, terminal.close()))
 
     async def close_all(self) -> int:
         """Close every terminal, and return how many were running."""
-        await self._finish_creating()
+        while self.creating:
+            await asyncio.wait(self.creating)
         running = self.running_count
-        await asyncio.gather(*map(self.close, self))
+        await asyncio.gather(*[self.tasks.complete(self._remove(one, one.close())) for one in self])
         return running
 
     async def stop(self) -> None:
         self.stopping = True
-        await self._finish_creating()
-        endings = [*self._removals.values(), *(terminal.hand_over() for terminal in self)]
-        for error in filter(None, await asyncio.gather(*endings, return_exceptions=True)):
-            _log.error("a terminal was not left in order", exc_info=error)
+        await self.tasks.join()
+        for error in filter(
+            None, await asyncio.gather(*(t.hand_over() for t in self), return_exceptions=True)
+        ):
+            _log.error("A terminal was not left in order", exc_info=error)
         await self.backend.stop()
 
-    async def _finish_creating(self) -> None:
-        if self.creating:
-            await asyncio.wait(self.creating)
+    def _evict(self) -> None:
+        ended = [terminal for terminal in self._ended.values() if terminal.life.listed]
+        for terminal in [] if self.stopping else ended[: max(len(ended) - self.limits.exited_terminals, 0)]:
+            self.tasks.start(self._remove(terminal, terminal.evict()))
 
-    def _remove(self, terminal: Terminal, reason: str) -> asyncio.Task[None]:
-        handle = terminal.record.handle
-        if handle not in self._removals:
-            self._terminals.pop(handle, None)
-            self._ended.pop(handle, None)
-            self._removals[handle] = background(self._discard(terminal, reason))
-        return self._removals[handle]
-
-    async def _discard(self, terminal: Terminal, reason: str) -> None:
+    async def _remove(self, terminal: Terminal, removal: Work) -> None:
         handle = terminal.record.handle
         try:
-            # Eviction is ours, not the user's, so it leaves their background jobs alone.
-            await terminal.discard(reason, end_processes=reason == "closed")
-            if reason == "closed" and handle in self._without_pty:
-                await self.backend.end_leftovers(handle)
+            await removal
         finally:
-            self._without_pty.discard(handle)
-            del self._removals[handle]
-            self._announce("removed", terminal)
+            if terminal.life.listed:  # its processes could not be ended
+                self._changed(handle)
+            else:
+                del self._terminals[handle]
+                self._ended.pop(handle, None)
+                self._announce("removed", terminal)
 
-    def _changed(self, terminal: Terminal) -> None:
-        handle = terminal.record.handle
-        if handle in self._terminals:
+    # Changing
+
+    def _changed(self, handle: str) -> None:
+        if (terminal := self._terminals.get(handle)) and terminal.life.listed:
             self._announce("updated", terminal)
-            if not terminal.running and handle not in self._ended:
-                self._ended[handle] = terminal
+            if self._note(terminal):
                 self._evict()
 
-    def _evict(self) -> None:
-        while len(self._ended) > self.limits.exited_terminals and not self.stopping:
-            self._remove(next(iter(self._ended.values())), "evicted")
+    def _note(self, terminal: Terminal) -> bool:
+        """Keep track of its title and its end, and say whether it has just ended."""
+        record = terminal.record
+        self._names.note(record.title)
+        if terminal.life.running or record.handle in self._ended:
+            return False
+        self._ended[record.handle] = terminal
+        return True
 
     def _announce(self, kind: str, terminal: Terminal) -> None:
-        for watcher in self.watchers:
-            watcher(kind, terminal)
+        if self.watchers:
+            change = Changed(kind, terminal.describe())
+            for watcher in self.watchers:
+                watcher(change)
 
 
 def _ended_at(terminal: Terminal) -> datetime:

@@ -1,148 +1,126 @@
-"""One terminal: its parts, and its life from the spawn or a restart until it is closed or handed over."""
+"""One terminal: it puts the parts together, and takes them through its life (see `lifecycle`)."""
 
 import asyncio
-import contextlib
-import sys
+import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Coroutine
 from datetime import UTC, datetime
+from functools import partial
 from typing import NamedTuple
 
+from orca_daemon.concurrency import Changes, Tasks
 from orca_daemon.protocol import terminals as wire
-from orca_daemon.protocol.errors import OrcaError
-from orca_daemon.pty.interface import Exit, Pty
-from orca_daemon.screen import Screen
-from orca_daemon.terminals.activity import Activity
-from orca_daemon.terminals.flow import Flow
-from orca_daemon.terminals.input_queue import InputQueue, Item
-from orca_daemon.terminals.intake import Intake
-from orca_daemon.terminals.keys import Modes
-from orca_daemon.terminals.memory import Memory, Slot
-from orca_daemon.terminals.parser import Parser
-from orca_daemon.terminals.prompt import is_typing
-from orca_daemon.terminals.pulse import Pulse, background
-from orca_daemon.terminals.record import Record
-from orca_daemon.terminals.ring import Cursor, Ring
-from orca_daemon.terminals.saver import Saver
-from orca_daemon.terminals.sizing import Size, Sizing
-from orca_daemon.terminals.startup import Startup
-from orca_daemon.terminals.store import Store
+from orca_daemon.pty.interface import Backend, Exit, Pty
+from orca_daemon.state.settings import Limits
+from orca_daemon.terminals.input.queue import InputQueue, Item
+from orca_daemon.terminals.input.send import Sender
+from orca_daemon.terminals.input.sizing import Size, Sizing
+from orca_daemon.terminals.lifecycle import Event, Lifecycle, State
+from orca_daemon.terminals.output.output import Output
+from orca_daemon.terminals.output.reader import Reader
+from orca_daemon.terminals.output.screen import KeptScreen
+from orca_daemon.terminals.program.activity import Activity
+from orca_daemon.terminals.shell import stored
+from orca_daemon.terminals.shell.run import Runner
+from orca_daemon.terminals.shell.shell import Shell
+from orca_daemon.terminals.storage.archive import Archive, RingBudget
+from orca_daemon.terminals.storage.checkpointer import Checkpointer
+from orca_daemon.terminals.storage.memory import Slot
+from orca_daemon.terminals.storage.restore import Contents
+from orca_daemon.terminals.storage.saver import Saver
+from orca_daemon.terminals.storage.store import Store
+from orca_daemon.terminals.waits.wait import Waits
 
 _EXIT_STATUS_SECONDS = 2.0
 
+_log = logging.getLogger(__name__)
 
-class Parts(NamedTuple):
-    """What a terminal is made from, new or restored."""
-
-    record: Record
-    memory: Memory
-    ring: Ring
-    screen: Screen
-    parsed: Cursor  # where in the ring the screen stands
-    last_output: float | None = None
+Work = Coroutine[None, None, None]
 
 
-class Snapshot(NamedTuple):
-    ansi: str
-    at: Cursor
-    cols: int
-    rows: int
+class Services(NamedTuple):
+    """What all terminals of a daemon have in common."""
+
+    backend: Backend
+    store: Store
+    ring_budget: RingBudget
+    on_change: Callable[[str], None]  # gets the handle of a terminal whose description has changed
+
+
+class Controls(NamedTuple):
+    """The parts that exist only while the program runs."""
+
+    pty: Pty
+    queue: InputQueue
+    sender: Sender
+    runner: Runner
+
+
+class _PtyListener(NamedTuple):
+    on_output: Callable[[bytes], None]
+    on_batch_end: Callable[[], None]
+    on_exit: Callable[[Exit], None]
 
 
 class Terminal:
-    def __init__(
-        self,
-        parts: Parts,
-        pty: Pty | None,
-        store: Store,
-        input_limit: int,
-        on_change: Callable[["Terminal"], None],
-    ) -> None:
-        """With no `pty` it is one that ended under an earlier daemon."""
-        self.record, self._memory, self.ring = parts.record, parts.memory, parts.ring
-        self.store = store
-        self.pulse = Pulse()  # for any change that a reader or a wait may care about
-        self.removed: str | None = None  # why, once it has left the pool
-        self.modes = Modes()
-        self.finishing: asyncio.Task[None] | None = None
-        self._pty = pty
-        self.live = pty is not None  # it takes input and gives output
-        self._on_change = on_change
-        self.alternate = False
-        self._users = 1  # the pool, and each wait or run
-        self.intake = Intake(self)
-        self.saver = Saver(self, parts.memory, store)
-        self.prompt = self.saver.load_prompt()
-        self.activity = Activity(self.record, pty, self.prompt, self._activity_changed)
-        self.activity.last_output_time = parts.last_output
-        self.sizing = Sizing((self.record.cols, self.record.rows), self._apply_size)
-        self.flow = Flow(self.ring, pty.set_paused if pty else lambda _: None)
-        self.parser = Parser(self.ring, self.flow, parts.screen, parts.parsed, self)
-        self.startup: Startup | None = None
-        self.on_parsed(parts.screen)
+    def __init__(self, contents: Contents, pty: Pty | None, services: Services, limits: Limits) -> None:
+        """New and restored terminals are made alike. With no `pty`, it ended under an earlier daemon."""
+        record, memory, ring = contents.record, contents.memory, contents.ring
+        self.record, self.memory = record, memory
+        self._pty, self._services, self._limits = pty, services, limits
+        self._tasks = Tasks()
+        self._changed = partial(services.on_change, record.handle)
+        self._controls: Controls | None = None
+
+        self.life = Lifecycle(record.handle, None if pty else Exit(record.exit_code, record.signal))
+        self.output = Output(ring, KeptScreen(ring, contents.screen, contents.engine), Changes())
+        self.saver = Saver(record, memory, self.output, services.store, self._tasks)
+        self._checkpointer = Checkpointer(record, memory, self.output, self._tasks, contents.checkpointed)
+        prompt = stored.decode(memory.load(Slot.PROMPT), ring.last_mark.decode(), record.command_marks)
+        self.activity = Activity(record, pty, prompt, self._changed, self.saver.record_changed)
+        self.activity.program_title = contents.program_title
+        self._shell = Shell(record, memory, self.output, prompt, pty, self.activity.on_input)
+        self.waits = Waits(self.life, self.output, self._shell, self.activity)
+        self.sizing = Sizing((record.cols, record.rows), self._apply_size)
         if pty:
-            self.input = InputQueue(
-                pty,
-                input_limit,
-                at_prompt=self.at_prompt,
-                on_written=self.on_written,
-                on_drained=self.pulse.fire,
-            )
+            self.activity.read_status(self.output.screen.live)
+        else:
+            self.sizing.stop()
+            self.saver.use_archive(self._archive(on_disk=True))
 
     def start(self) -> None:
-        assert self._pty
-        if self.record.launch:
-            self.startup = Startup(self, self.record.launch)
-            self.startup.on_mark(self.prompt.last_mark)
-        if queued := self._memory.load(Slot.INPUT):
-            self._memory.store(Slot.INPUT, b"")
-            self.input.add(Item(queued, 0))
+        """Begin to read the PTY. If the program has ended meanwhile, that is reported before this returns."""
+        pty, output, shell = self._pty, self.output, self._shell
+        assert pty
+        queue = InputQueue(pty, self._limits.input_bytes, shell, output.changes.announce)
+        files = self._services.store.launch_files
+        runner = Runner(self.record, self.life, shell, queue, output, files, self._tasks)
+        self._controls = Controls(pty, queue, Sender(pty, queue, output, shell), runner)
+        shell.start(queue)
+        if queued := self.memory.load(Slot.INPUT):
+            self.memory.store(Slot.INPUT, b"")
+            queue.add(Item(queued, 0))
         self.sizing.resize((self.record.cols, self.record.rows))  # whoever was typing has gone
-        self.parser.wake()
-        self._pty.start(self.intake)
-
-    # What callers see
-
-    @property
-    def running(self) -> bool:
-        """True until the exit may be reported, which is after the last output is parsed."""
-        return self.record.status == "running"
-
-    @property
-    def pty(self) -> Pty:
-        """The PTY, if the program is there to take input."""
-        if self._pty and self.live and not self.removed:
-            return self._pty
-        raise OrcaError(
-            "terminal_exited", f"The program in {self.record.handle} has ended. Read or close the terminal."
+        self._checkpointer.store_if_due()
+        reader = Reader(output, queue.add_urgent, shell)
+        pty.start(
+            _PtyListener(reader.take, partial(self._on_batch_end, reader), partial(self._on_exit, reader))
         )
+        if self.life.running:
+            output.pressure.start(pty.set_paused)
+
+    # What callers see and do
 
     @property
-    def starting(self) -> bool:
-        return self.startup is not None and self.startup.pending
-
-    @property
-    def input_pending(self) -> bool:
-        return self.live and (bool(self.input) or self.starting)
-
-    def foreground_pid(self) -> int | None:
-        return self._pty.foreground_pid() if self._pty else None
-
-    def shell_in_foreground(self) -> bool:
-        # On Windows the foreground job is only a guess, and a background job would pass for it.
-        return sys.platform == "win32" or self.foreground_pid() in (
-            None,
-            self.record.pid,
-            self.prompt.shell_job,
-        )
-
-    def at_prompt(self) -> bool:
-        # Marks alone may mislead: a program can print them, and a shell with no C mark says too little.
-        return self.prompt.awaits_command and self.shell_in_foreground()
+    def controls(self) -> Controls:
+        """Raises `terminal_exited` unless the program is there to take input."""
+        self.life.require_running()
+        assert self._controls
+        return self._controls
 
     def describe(self) -> wire.Terminal:
-        record, activity, last_output = self.record, self.activity, self.activity.last_output_time
-        cols, rows = self.ring.dimensions
+        record, activity = self.record, self.activity
+        cols, rows = self.output.ring.dimensions
         return wire.Terminal(
             handle=record.handle,
             title=record.title,
@@ -159,150 +137,155 @@ class Terminal:
             exit_code=record.exit_code,
             signal=record.signal,
             created_at=record.created_at,
-            last_output_at=datetime.fromtimestamp(last_output, UTC) if last_output else None,
+            last_output_at=datetime.fromtimestamp(record.last_output, UTC) if record.last_output else None,
             exited_at=record.exited_at,
         )
 
-    async def snapshot(self, scrollback: int | None) -> Snapshot:
-        def take(screen: Screen) -> Snapshot:
-            parsed = self.parser.cursor
-            at = Cursor(max(parsed.offset - screen.pending, self.ring.start), parsed.resize)
-            return Snapshot(screen.snapshot(scrollback), at, screen.cols, screen.rows)
-
-        return await self.parser.inspect(take, whole=True)
-
-    # Changes
-
     async def rename(self, title: str | None) -> None:
         self.record.title = title or None
-        self._on_change(self)
-        await self.saver.save_record()
+        self._changed()
+        await self._tasks.complete(self.saver.save_record())
 
     def resize(self, cols: int, rows: int) -> None:
-        self.pty.resize(cols, rows)
+        self.life.require_running()
         self.record.cols, self.record.rows = cols, rows
         self.sizing.resize((cols, rows))
+        self.controls.pty.resize(
+            *self.output.ring.dimensions
+        )  # even if unchanged: `stty` may have set another
         self.saver.record_changed()
 
     def _apply_size(self, size: Size) -> None:
-        if self._pty and self.live and size != self.ring.dimensions:
-            self.ring.resize(*size)
+        if self._pty and size != self.output.ring.dimensions:
+            self.output.resize(*size)
             self._pty.resize(*size)
-            self.pulse.fire()
-            self.parser.wake()
+            self._checkpointer.store_if_due()
             self.saver.save_soon()
-            self._on_change(self)
+            self._changed()
 
-    def _activity_changed(self, stored: bool) -> None:
-        if stored:
-            self.saver.record_changed()
-        self._on_change(self)
+    # What the program does
 
-    def on_written(self, data: bytes) -> None:
-        if is_typing(data):
-            if self.prompt.on_input(data, self.ring.end, self._shows_typing):
-                self.saver.prompt_changed()
-            self.activity.on_input()
+    def _on_batch_end(self, reader: Reader) -> None:
+        output = self.output
+        if not reader.end_batch() or not self._controls:
+            return
+        output.call_followers()
+        output.last_time = time.monotonic()
+        self._shell.on_output()
+        self.activity.on_output()
+        self.activity.read_status(output.screen.live)
+        output.changes.announce()
+        output.pressure.update()
+        self._checkpointer.store_if_due()
+        self.saver.save_soon()
 
-    def _shows_typing(self) -> bool:
-        discipline = self._pty and self._pty.line_discipline()
-        if discipline and discipline.canonical:
-            return discipline.echo
-        # A line editor, to judge by the prompt before the cursor.
-        return not self.alternate and self.ring.tail(self.ring.end - 1, self.ring.end) != b"\n"
-
-    def on_parsed(self, screen: Screen) -> None:
-        self.alternate = screen.alternate
-        self.modes = Modes(
-            screen.application_cursor, screen.bracketed_paste, screen.keyboard_flags, screen.modify_other_keys
-        )
-        self.activity.on_parsed(screen)
-
-    def store_checkpoint(self, screen: Screen, at: Cursor) -> bytes:
-        return self.saver.checkpoint(screen, at)
-
-    # The end
-
-    def on_exit(self, status: Exit) -> None:
-        self._go_quiet()
-        self.finishing = background(self._finish(status))
-
-    def _go_quiet(self) -> None:
-        if self.live:
-            self.live = False
-            self.input.take_all()
-            self.activity.stop()
-            if self.startup:
-                self.startup.stop()
-
-    async def _finish(self, status: Exit) -> None:
-        await self.parser.inspect(Screen.finish)
+    def _on_exit(self, reader: Reader, status: Exit) -> None:
+        if self.life.state is State.HANDED_OVER:
+            return  # the keeper will tell the next daemon
+        self._stop_controls()
+        reader.finish()
         if status.lost:
-            await self.parser.inspect(Screen.reset_input_modes)
+            self.output.screen.live.reset_input_modes()
+        self._report_exit(status)
+
+    def _report_exit(self, status: Exit) -> None:
         record = self.record
         record.status = "lost" if status.lost else "exited"
         record.exit_code, record.signal, record.launch = status.code, status.signal, None
         record.exited_at = record.exited_at or datetime.now(UTC)
-        record.final_offset = self.ring.end
-        self.saver.record_changed()
-        self.pulse.fire()
-        self._on_change(self)
-        await asyncio.to_thread(self.store.launch_files.remove_all, record.handle)
-        # Until the disk has it all, the keeper's copy is the only one that would outlive us.
-        if await self.saver.save() or self._memory.descriptor is None:
-            await self._release()
+        record.final_offset = self.output.ring.end
+        self.memory.store_record(record)
+        self.life.exit = status
+        self.saver.use_archive(self._archive(on_disk=False))
+        self._advance(Event.EXIT)
+        self._put_away_if_ended()
+        self._changed()
 
-    async def _release(self) -> None:
+    def _stop_controls(self) -> None:
+        if self._controls:
+            self._controls.queue.take_all()
+        self._controls = None
+        self.output.pressure.stop()
+        self._shell.stop()
+        self.activity.stop()
+        self.sizing.stop()
+
+    def _put_away_if_ended(self) -> None:
+        if self.life.state is State.ENDED:
+            self._tasks.start(
+                asyncio.to_thread(self._services.store.launch_files.remove_all, self.record.handle)
+            )
+            self._tasks.start(self.saver.save())
+
+    def _archive(self, *, on_disk: bool) -> Archive:
+        return Archive(
+            self.record,
+            self.memory,
+            self.output,
+            self._checkpointer,
+            self._services.store,
+            self._services.ring_budget,
+            self._limits.scrollback_lines,
+            release=self._pty.release if self._pty else lambda: None,
+            on_disk=on_disk,
+        )
+
+    def _advance(self, event: Event) -> None:
+        self.life.advance(event)
+        self.output.announce()
+
+    # The end. Each method changes the state at once, and returns the rest of its work for the pool to run.
+
+    def close(self) -> Work:
+        """End the processes and remove all that is stored. If that raises, the terminal is listed again."""
+        self._advance(Event.CLOSE)
+        return self._close()
+
+    def evict(self) -> Work:
+        """Remove all that is stored. Nobody asked for that, so jobs that the program left are spared."""
+        self._advance(Event.EVICT)
+        return self._discard()
+
+    async def _close(self) -> None:
+        try:
+            await (self._pty.end() if self._pty else self._services.backend.end_leftovers(self.record.handle))
+        except Exception:
+            self._advance(Event.CLOSE_FAILED)
+            self._put_away_if_ended()
+            raise
+        # The exit status follows within moments, unless the process is stuck in the kernel.
+        deadline = time.monotonic() + _EXIT_STATUS_SECONDS
+        while self.life.running and await self.life.changes.wait_before(deadline):
+            pass
+        if self._pty and self.life.running:
+            self._stop_controls()
+            self._pty.release()
+            self._report_exit(Exit(None, None))
+        self._advance(Event.CLOSE_DONE)
+        await self._discard()
+
+    async def _discard(self) -> None:
+        await self.saver.stop()
+        await self._tasks.join()
         if self._pty:
             self._pty.release()
-        await self.parser.catch_up()  # it may be about to store a checkpoint
-        self._memory.close_slots()
-
-    async def discard(self, reason: str, *, end_processes: bool) -> None:
-        """Tell the readers, end the processes if asked, and remove all that is stored."""
-        self.removed = reason
-        self.pulse.fire()
-        await self.saver.stop()
-        if self._pty and end_processes:
-            await self._pty.end()
-            # The exit status follows within moments, unless the process is stuck in the kernel.
-            deadline = time.monotonic() + _EXIT_STATUS_SECONDS
-            while self.live and await self.pulse.wait_before(deadline):
-                pass
-        if self.live:
-            self.intake.on_exit(Exit(None, None))
-        if self.finishing:
-            await self.finishing
-        await self._release()
-        await asyncio.to_thread(self.store.remove, self.record.handle)
-        self._drop_user()
-
-    @contextlib.contextmanager
-    def in_use(self) -> Iterator[None]:
-        """Keep the ring and the screen readable, even if the terminal is closed meanwhile."""
-        self._users += 1
-        try:
-            yield
-        finally:
-            self._drop_user()
-
-    def _drop_user(self) -> None:
-        # The parts refer to each other, so megabytes would otherwise wait for the cycle collector.
-        self._users -= 1
-        if not self._users:
-            self.parser.close()
-            self._memory.mapped.close()
+        self.memory.close()
+        await asyncio.to_thread(self._services.store.remove, self.record.handle)
 
     async def hand_over(self) -> None:
         """Stop reading, and leave things as the next daemon needs them."""
-        if self._pty and self.live:
-            self.flow.stop()
-            await self.parser.catch_up()  # so that every query read has its answer
-        if self.live:
-            self.saver.prompt_changed()
-            self._memory.store(Slot.INPUT, self.input.take_all(guarded=False))
-            self._go_quiet()
-        if self.finishing:
-            await self.finishing
-        await self.saver.save()
+        handle = self.record.handle
+        if self._controls:
+            self._shell.store_prompt()
+            self.memory.store(Slot.INPUT, self._controls.queue.take_all(guarded=False))
+            self._stop_controls()
+            self._advance(Event.HAND_OVER)
+            await self._checkpointer.catch_up()
+            if self.output.screen.engine == "python":  # the checkpoint is now past whatever made it so
+                await asyncio.to_thread(self._services.store.note_restoring, handle, False)
+        if self._pty or self.saver.failure:
+            await self.saver.save()
         await self.saver.stop()
+        await self._tasks.join()
+        for what, why in self.memory.failures.items():
+            _log.warning("The %s of %s could not be handed over: %s", what, handle, why)

@@ -1,7 +1,7 @@
 import pytest
 
 from orca_daemon.protocol.errors import OrcaError
-from orca_daemon.terminals.keys import Modes, clean_paste, encode_key, encode_paste, parse_key
+from orca_daemon.terminals.input.keys import Modes, clean_paste, encode_key, encode_paste, parse_key
 
 PLAIN, APPLICATION = Modes(), Modes(application_cursor=True)
 KITTY, OTHER_KEYS = Modes(keyboard_flags=1), Modes(modify_other_keys=2)

@@ -1,11 +1,12 @@
 import mmap
+import os
 import random
 
 import pytest
 
 from orca_daemon.protocol.errors import OrcaError
-from orca_daemon.terminals.memory import Memory, Slot
-from orca_daemon.terminals.ring import RESIZES_KEPT, Resize, Ring
+from orca_daemon.terminals.output.ring import RESIZES_KEPT, Resize, Ring
+from orca_daemon.terminals.storage.memory import Memory, Slot
 
 SIZE = 100_000
 
@@ -68,13 +69,26 @@ def test_a_ring_from_a_newer_version_is_refused():
 
 
 def test_slots_outlive_their_writer_and_leave_the_ring_alone():
-    memory = Memory.create(SIZE, shared=True)
-    ring = Ring.create(memory.mapped, SIZE, 80, 24)
+    memory, mapped = Memory.create(SIZE, shared=True)
+    ring = Ring.create(mapped, SIZE, 80, 24)
     for number in range(RESIZES_KEPT * 2):
         ring.resize(1 + number % 500, 5)
     for value in (b"first", b"second, longer", b"3"):
         memory.store(Slot.RECORD, value)
-    reopened = Memory.open(memory.descriptor)
+    reopened, mapped = Memory.open(memory.descriptor)
     assert [reopened.load(slot) for slot in Slot] == [b"3", b"", b"", b""]
-    assert Ring(reopened.mapped).resize_at(ring.resizes - 1) == ring.resize_at(ring.resizes - 1)
-    memory.close_slots()
+    assert Ring(mapped).resize_at(ring.resizes - 1) == ring.resize_at(ring.resizes - 1)
+    memory.close()
+
+
+def test_slots_never_overlap_and_the_file_stays_short():
+    chance, (memory, _), values = random.Random(2), Memory.create(SIZE, shared=True), dict.fromkeys(Slot, b"")
+    for _ in range(2000):
+        slot = chance.choice(list(Slot))
+        values[slot] = chance.randbytes(chance.choice([0, 10, 1000, 20_000]) + chance.randrange(2))
+        memory.store(slot, values[slot])
+        if chance.random() < 0.1:
+            memory, _ = Memory.open(memory.descriptor)
+        assert {slot: memory.load(slot) for slot in Slot} == values
+    assert os.fstat(memory.descriptor).st_size < Ring.bytes_needed(SIZE) + 10 * 20_001
+    memory.close()

@@ -1,6 +1,7 @@
 import json
 import re
 import resource
+import shutil
 import signal
 import socket
 import stat
@@ -8,14 +9,12 @@ import struct
 import subprocess
 import sys
 import threading
-import zlib
 
-import msgspec
 import psutil
 import pytest
 
 from orca_daemon.protocol.local.home import Home
-from orca_daemon.screen import Screen
+from orca_daemon.terminals.storage.store import Store
 from tests.terminals.helpers import Stream, enter, eventually, lines, run, shell, show
 
 
@@ -24,11 +23,11 @@ def stored(daemon):
 
 
 def on_disk(daemon, line):
-    for path in (daemon.home / "terminals").glob("*.screen"):
-        checkpoint = msgspec.msgpack.decode(zlib.decompress(path.read_bytes()))
-        if line in Screen.restore(checkpoint["screen"], 5000).read(None, None).lines:
-            return True
-    return False
+    store = Store(Home(daemon.home), keep_contents=True)
+    screens = (
+        store.load_screen(path.stem, 5000, "python") for path in daemon.home.glob("terminals/*.screen")
+    )
+    return any(line in screen.read(None, None).lines for _, screen in screens)
 
 
 async def reboot(daemon):
@@ -164,8 +163,13 @@ async def test_terminals_work_and_survive_when_no_file_can_grow(daemon, rpc):
         assert "working" in await lines(rpc, handle)
 
 
-async def test_launches_and_runs_go_elsewhere_when_the_home_takes_no_files(daemon, rpc):
+async def test_a_launch_or_run_that_needs_a_file_is_refused_when_the_home_takes_none(daemon, rpc):
+    handle = await shell(rpc)
+    shutil.rmtree(daemon.home / "launch")
     (daemon.home / "launch").write_text("a file where the folder should be")
-    handle = await rpc.create(argv=["printf", "%s", "two\nlines"])
-    await rpc.wait(handle, "text", pattern="^lines")
-    assert (await run(rpc, handle, "echo a\necho b"))["output"] == "a\nb\n"
+    for error in (
+        await rpc.refused("terminal.create", argv=["printf", "%s", "two\nlines"]),
+        await rpc.refused("terminal.run", terminal=handle, command="echo a\necho b"),
+    ):
+        assert (error.code, str(daemon.home / "launch") in error.message) == ("storage_failed", True)
+    assert (await run(rpc, handle, "echo short"))["output"] == "short\n"

@@ -35,7 +35,7 @@ def make_private_folder(path: str) -> None:
         os.chmod(path, 0o700)
 
 
-def write_private(path: str, data: bytes, *, sync: bool = True) -> None:
+def write_private(path: str, data: bytes | memoryview, *, sync: bool = True) -> None:
     """Replace `path` whole or not at all. Without `sync` a power cut may undo the change."""
     folder = os.path.dirname(path)
     temporary = None

@@ -6,8 +6,8 @@ from orca_daemon.protocol.catalog import LOSSLESS_SCOPE, allows
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.terminals import ListResult
 from orca_daemon.server.call import Call, Handler
-from orca_daemon.server.methods.terminals import describe_now
-from orca_daemon.terminals.session import Session
+from orca_daemon.server.methods.terminals import refresh_all
+from orca_daemon.server.streams.session import Session
 
 
 def _session(call: Call) -> Session:
@@ -45,7 +45,8 @@ async def _unsubscribe(call: Call, params: wire.SubscriptionParams) -> Result:
 
 async def _events(call: Call, params: Params) -> ListResult:
     session = _session(call)
-    terminals = [describe_now(terminal) for terminal in call.runtime.pool]
+    await refresh_all(call, list(call.runtime.pool))
+    terminals = [terminal.describe() for terminal in call.runtime.pool]
     call.after_reply.append(session.follow_events())
     return ListResult(terminals)
 

@@ -4,13 +4,18 @@ from orca_daemon.protocol import terminals as wire
 from orca_daemon.protocol.catalog import LOSSLESS_SCOPE, allows
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.server.call import Call, Handler
-from orca_daemon.terminals import create, run, send, waits
+from orca_daemon.terminals import create
 from orca_daemon.terminals.terminal import Terminal
 
 
 def describe_now(terminal: Terminal) -> wire.Terminal:
     terminal.activity.refresh()
     return terminal.describe()
+
+
+async def refresh_all(call: Call, terminals: list[Terminal]) -> None:
+    for terminal in terminals:
+        await call.share.run(terminal.activity.refresh)
 
 
 async def _create(call: Call, params: wire.CreateParams) -> wire.CreateResult:
@@ -30,12 +35,12 @@ async def _list(call: Call, params: wire.ListParams) -> wire.ListResult:
     terminals = [t for t in call.runtime.pool if params.project in (None, t.record.project)]
     if params.project and not terminals:
         call.runtime.projects.get(params.project)  # a misspelt name is not an empty project
-    return wire.ListResult([describe_now(terminal) for terminal in terminals])
+    await refresh_all(call, terminals)
+    return wire.ListResult([terminal.describe() for terminal in terminals if terminal.life.listed])
 
 
 async def _show(call: Call, params: wire.TerminalParams) -> wire.TerminalResult:
     terminal = call.runtime.pool.find(params.terminal)
-    await terminal.parser.catch_up()
     return wire.TerminalResult(describe_now(terminal))
 
 
@@ -53,14 +58,14 @@ async def _resize(call: Call, params: wire.ResizeParams) -> wire.TerminalResult:
 
 async def _signal(call: Call, params: wire.SignalParams) -> wire.TerminalResult:
     terminal = call.runtime.pool.find(params.terminal)
-    terminal.pty.send_signal(params.signal)
+    terminal.controls.pty.send_signal(params.signal)
     return wire.TerminalResult(describe_now(terminal))
 
 
 async def _send(call: Call, params: wire.SendParams) -> wire.SendResult:
     terminal = call.runtime.pool.find(params.terminal)
     if params.subscription is None:
-        return await send.send(terminal, params, None)
+        return await terminal.controls.sender.send(params, None)
     if call.session is None:
         raise OrcaError(
             "invalid_argument", "A subscription belongs to its WebSocket. Leave it out over HTTP."
@@ -68,41 +73,40 @@ async def _send(call: Call, params: wire.SendParams) -> wire.SendResult:
     subscription = call.session.find(params.subscription)
     if subscription and subscription.terminal is not terminal:
         raise OrcaError("invalid_argument", f"Subscription {params.subscription} is to another terminal.")
-    return await send.send(terminal, params, subscription.typed if subscription else None)
+    return await terminal.controls.sender.send(params, subscription.typed if subscription else None)
 
 
 async def _read(call: Call, params: wire.ReadParams) -> wire.ReadResult:
-    parser = call.runtime.pool.find(params.terminal).parser
+    kept = call.runtime.pool.find(params.terminal).output.screen
     if not params.screen:
-        read = await parser.inspect(lambda screen: screen.read(params.cursor, params.limit), whole=True)
+        read = await kept.inspect(
+            call.share, lambda screen: screen.read(params.cursor, params.limit), params.limit
+        )
         return wire.ReadResult(list(read.lines), read.next_cursor, read.truncated, read.limited)
     if params.cursor is not None:
         raise OrcaError(
             "invalid_argument", "A cursor counts lines, not rows. Give screen or cursor, not both."
         )
-    rows, next_cursor = await parser.inspect(
-        lambda screen: (screen.visible(), screen.read(None, 0).next_cursor)
+    rows, next_cursor = await kept.inspect(
+        call.share, lambda screen: (screen.visible(), screen.read(None, 0).next_cursor), 0
     )
-    kept = len(rows) if params.limit is None else min(params.limit, len(rows))
-    return wire.ReadResult(rows[len(rows) - kept :], next_cursor, truncated=False, limited=kept < len(rows))
+    count = len(rows) if params.limit is None else min(params.limit, len(rows))
+    return wire.ReadResult(rows[len(rows) - count :], next_cursor, truncated=False, limited=count < len(rows))
 
 
 async def _snapshot(call: Call, params: wire.SnapshotParams) -> wire.SnapshotResult:
     terminal = call.runtime.pool.find(params.terminal)
-    ansi, at, cols, rows = await terminal.snapshot(params.scrollback)
+    ansi, at, cols, rows = await terminal.output.screen.snapshot(call.share, params.scrollback)
     return wire.SnapshotResult(ansi, at.offset, terminal.record.epoch, cols, rows)
 
 
 async def _wait(call: Call, params: wire.WaitParams) -> wire.WaitResult:
-    terminal = call.runtime.pool.find(params.terminal)
-    with terminal.in_use():
-        return await waits.wait(terminal, params, may_pause=allows(call.scope, LOSSLESS_SCOPE))
+    waits = call.runtime.pool.find(params.terminal).waits
+    return await waits.wait(params, call.share, may_pause=allows(call.scope, LOSSLESS_SCOPE))
 
 
 async def _run(call: Call, params: wire.RunParams) -> wire.RunResult:
-    terminal = call.runtime.pool.find(params.terminal)
-    with terminal.in_use():
-        return await run.run(terminal, params)
+    return await call.runtime.pool.find(params.terminal).controls.runner.run(params, call.share)
 
 
 async def _close(call: Call, params: wire.TerminalParams) -> wire.TerminalResult:

@@ -1,0 +1,1 @@
+"""What a WebSocket follows: the output of terminals, and changes to their list."""

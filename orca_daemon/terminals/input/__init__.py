@@ -1,0 +1,1 @@
+"""What a program is sent: keys, pastes and its size."""

@@ -1,0 +1,130 @@
+"""`terminal.send`: text, a paste, named keys, Enter and Ctrl-C."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Protocol
+
+from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.terminals import SendParams, SendResult
+from orca_daemon.pty.interface import Pty
+from orca_daemon.terminals.input.keys import (
+    ESCAPE,
+    PASTE_END,
+    Key,
+    Modes,
+    clean_paste,
+    encode_key,
+    encode_paste,
+    is_typing,
+    parse_key,
+)
+from orca_daemon.terminals.input.queue import ESCAPE_GAP_SECONDS, SUBMIT_GAP_SECONDS, InputQueue, Item
+from orca_daemon.terminals.output.output import Output
+
+MAX_KEYS = 4096
+_START_PATIENCE_SECONDS = 2.0
+_CANONICAL_LINE_BYTES = 4095 if sys.platform == "linux" else 1023
+
+
+class Recipient(Protocol):
+    """What is known of whoever will read the input."""
+
+    @property
+    def draft(self) -> str:
+        """What has been typed since the last Enter."""
+
+    def reads_whole_lines(self) -> bool: ...
+
+
+class Sender:
+    def __init__(self, pty: Pty, queue: InputQueue, output: Output, recipient: Recipient) -> None:
+        self._pty = pty
+        self._queue = queue
+        self._output = output
+        self._recipient = recipient
+
+    async def send(self, params: SendParams, on_typing: Callable[[], None] | None) -> SendResult:
+        """The input takes its place in the queue before this first suspends."""
+        queue, keys, warnings = self._queue, self._check(params), []
+        text = (params.text or "").encode()
+        paste = clean_paste(params.paste or "")
+        if len(paste) != len(params.paste or ""):
+            warnings.append("Control characters were removed from the paste. To send them, use text or keys.")
+
+        if on_typing and (is_typing(text) or paste or keys or params.enter):
+            on_typing()
+        offset = self._output.ring.end
+        if params.interrupt and (dropped := queue.interrupt()):
+            warnings.append(f"The interrupt dropped {dropped:,} bytes that were still queued.")
+        if self._would_be_cut(text + paste.encode()):
+            warnings.append(
+                f"The program reads whole lines (canonical mode), and the kernel cuts a line after "
+                f"{_CANONICAL_LINE_BYTES:,} bytes. Send shorter lines, or pass the text in a file."
+            )
+
+        items = [Item(text, len(text))] if text else []
+        items += self._encoded_items(paste, keys)
+        if params.enter:
+            # An Enter that is sent alone needs the gap too, if another send's text has only just gone.
+            gap = SUBMIT_GAP_SECONDS if items or queue.follows_closely() else 0.0
+            items.append(Item(b"\r", 1, gap=gap))
+        for item in items:
+            item.guard = params.if_foreground_pid
+            if not queue.held:  # otherwise the shell is still starting, and has set no modes yet
+                item.resolve()
+        queue.add(*items)
+        # Wait for a new terminal's shell, so that a read that follows this send sees its effect.
+        deadline = time.monotonic() + _START_PATIENCE_SECONDS
+        while queue.held and await self._output.changes.wait_before(deadline):
+            pass
+        written = sum(item.size if callable(item.data) else len(item.data) for item in items)
+        return SendResult(bytes_written=written + params.interrupt, offset=offset, warnings=warnings)
+
+    def _check(self, params: SendParams) -> list[Key]:
+        if len(params.keys) > MAX_KEYS:
+            raise OrcaError(
+                "limit_exceeded", f"A send takes at most {MAX_KEYS} keys. Use text, or several sends."
+            )
+        keys = [parse_key(name) for name in params.keys]
+        if params.text is None and params.paste is None and not (keys or params.enter or params.interrupt):
+            raise OrcaError(
+                "invalid_argument", "There is nothing to send. Give text, paste, keys, enter or interrupt."
+            )
+        if (guard := params.if_foreground_pid) is not None and not self._pty.in_foreground(guard):
+            raise OrcaError(
+                "terminal_busy", f"Process {guard} is no longer in the foreground, so nothing was sent."
+            )
+        return keys
+
+    def _modes(self) -> Modes:
+        screen = self._output.screen.live
+        return Modes(
+            screen.application_cursor, screen.bracketed_paste, screen.keyboard_flags, screen.modify_other_keys
+        )
+
+    def _encoded_items(self, paste: str, keys: list[Key]) -> Iterator[Item]:
+        """The items whose bytes depend on the program's modes."""
+
+        def encode_pasted() -> bytes:
+            modes = self._modes()
+            pasted.closer = PASTE_END.encode() if modes.bracketed_paste else b""
+            return encode_paste(paste, modes).encode()
+
+        def encode_keys(run: list[Key]) -> bytes:
+            modes = self._modes()
+            return "".join(encode_key(key, modes) for key in run).encode()
+
+        if paste:
+            yield (pasted := Item(encode_pasted, len(paste.encode())))
+        start = 0
+        for end, key in enumerate(keys, start=1):
+            if key == ESCAPE or end == len(keys):
+                gap = ESCAPE_GAP_SECONDS if start else 0.0
+                yield Item(partial(encode_keys, keys[start:end]), end - start, gap=gap)
+                start = end
+
+    def _would_be_cut(self, data: bytes) -> bool:
+        lines = (self._recipient.draft.encode() + data).splitlines()
+        return max(map(len, lines), default=0) > _CANONICAL_LINE_BYTES and self._recipient.reads_whole_lines()

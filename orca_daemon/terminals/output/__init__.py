@@ -1,0 +1,1 @@
+"""What a program prints: reading it, the ring that holds it, and the screen that it draws."""

@@ -1,0 +1,79 @@
+"""The hot path: each read of the PTY goes through the filter, into the ring, and onto the screen."""
+
+from collections.abc import Callable
+from operator import itemgetter
+from typing import Protocol
+
+from orca_daemon.screen import Mark, OutputFilter, Scanned
+from orca_daemon.terminals.output.output import Output
+from orca_daemon.terminals.output.screen import feed
+
+_ECHO_BYTES = 512
+
+
+class MarkListener(Protocol):
+    def on_mark(self, mark: Mark) -> None:
+        """The mark has its offsets in the ring, and the screen stands at its end."""
+
+    def store_prompt(self) -> None:
+        """Called after a read that had marks, before anyone can hear of them."""
+
+
+class Reader:
+    def __init__(self, output: Output, on_answer: Callable[[bytes], None], marks: MarkListener) -> None:
+        """`on_answer` gets the answer to each of the program's queries."""
+        self._output = output
+        self._ring = output.ring
+        self._screen = output.screen.live
+        self._on_answer = on_answer
+        self._marks = marks
+        self._filter = OutputFilter(output.ring.filter_state)
+        self._batch_start = output.ring.end
+
+    def take(self, read: bytes) -> None:
+        scanned = self._filter.feed(read)
+        ring, data = self._ring, scanned.data
+        start = ring.end
+        if scanned.marks:
+            ring.last_mark = scanned.marks[-1].kind.encode()
+        ring.append(data, self._filter.state)
+        if scanned.queries or scanned.marks:
+            self._parse_with_stops(start, scanned)
+            return
+        if start == self._batch_start and len(data) < _ECHO_BYTES:
+            self._output.call_followers()  # someone is waiting to see a key, and the screen can follow
+        self._parse(start, data)
+
+    def end_batch(self) -> bool:
+        """Say whether the reads since the last call added any output."""
+        start, self._batch_start = self._batch_start, self._ring.end
+        return start != self._batch_start
+
+    def finish(self) -> None:
+        """The program has ended, so its last line is complete, and what the filter held back is no query."""
+        start, rest = self._ring.end, self._filter.flush()
+        self._ring.append(rest, b"")
+        feed(self._screen, rest)
+        self._screen.finish()
+        self._parse(start, b"")
+
+    def _parse(self, offset: int, data: bytes) -> None:
+        feed(self._screen, data)
+        if self._output.on_parsed:
+            self._output.on_parsed(offset)
+
+    def _parse_with_stops(self, start: int, scanned: Scanned) -> None:
+        stops: list[tuple[int, bytes | Mark]] = [(mark.end, mark) for mark in scanned.marks]
+        stops += scanned.queries
+        done = 0
+        for position, event in sorted(stops, key=itemgetter(0)):
+            if position > done:
+                self._parse(start + done, scanned.data[done:position])
+                done = position
+            if not isinstance(event, bytes):
+                self._marks.on_mark(event._replace(start=start + event.start, end=start + event.end))
+            elif answer := self._screen.answer(event):
+                self._on_answer(answer)
+        if scanned.marks:
+            self._marks.store_prompt()
+        self._parse(start + done, scanned.data[done:])

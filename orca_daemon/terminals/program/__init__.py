@@ -1,0 +1,1 @@
+"""What runs in the foreground of a terminal, and whether it is busy."""

@@ -1,0 +1,1 @@
+"""The shell in a terminal: its prompt, its launch, and commands that are run in it."""

@@ -1,0 +1,132 @@
+"""`terminal.run`: type a command at the prompt, and render the output between its two marks."""
+
+import asyncio
+import secrets
+import time
+from dataclasses import dataclass
+
+from msgspec import UNSET
+
+from orca_daemon.concurrency import Share, Tasks
+from orca_daemon.launch import plan_run
+from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.terminals import RunParams, RunResult
+from orca_daemon.terminals.input.queue import InputQueue, Item
+from orca_daemon.terminals.lifecycle import Lifecycle
+from orca_daemon.terminals.output.output import Output
+from orca_daemon.terminals.output.text import render_text
+from orca_daemon.terminals.shell.command import Command
+from orca_daemon.terminals.shell.prompt import SETTLE_SECONDS, Span
+from orca_daemon.terminals.shell.shell import Shell
+from orca_daemon.terminals.shell.states import Edit, Line, Phase
+from orca_daemon.terminals.storage.launch_files import LaunchFiles
+from orca_daemon.terminals.storage.record import Record
+
+_BUSY_GRACE_SECONDS = 0.5  # for a command that is just ending, such as one that was interrupted
+# Back at a quiet prompt for this long, the command is over although its own D mark has not come:
+_CUT_SHORT_SECONDS = 0.2  # if the shell's own D has come, as after an interrupt
+_NOT_RUN_SECONDS = 2.0  # if none has, which means that the shell rejected the line
+
+_PROMPT_IS_COMING = (Phase.STARTING, Phase.PROMPTING, Phase.SUBMITTED_REDRAWING, Phase.FINISHED)
+_BUSY = "The shell is busy with another command. Wait for the prompt, or send an interrupt."
+_HALF_TYPED = "Something is already typed at the prompt. Send Enter to run it, or an interrupt to drop it."
+
+
+@dataclass(slots=True)
+class Runner:
+    record: Record
+    life: Lifecycle
+    shell: Shell
+    queue: InputQueue
+    output: Output
+    files: LaunchFiles
+    tasks: Tasks
+
+    async def run(self, params: RunParams, share: Share) -> RunResult:
+        began = time.monotonic()
+        deadline = began + params.timeout_ms / 1000
+        self.shell.check_marks("run", of_commands=True)
+        folder = self.files.folder(self.record.handle)
+        plan = plan_run(self.record.dialect, params.command, folder, secrets.token_hex(4))
+        command, entered = Command(plan.tag), False
+        try:
+            if plan.files:
+                await self.tasks.complete(asyncio.to_thread(self.files.write, plan.files))
+            if await self._await_prompt(deadline):
+                line = plan.text.encode() + b"\r"
+                self.queue.add(Item(line, len(line)))
+                self.shell.command, entered, began = command, True, time.monotonic()
+                await self._await_end(command, deadline)
+        finally:
+            # The shell may yet read the file of an unfinished command; that one goes with the terminal.
+            if plan.files and (command.ended or not entered):
+                self.tasks.start(asyncio.to_thread(self.files.remove, plan.files))
+
+        duration_ms = round((time.monotonic() - began) * 1000)
+        completed, running, end = command.ended, self.life.running, self.output.ring.end
+        span = command.output or Span(end)
+        text, truncated = await render_text(
+            self.output, share, span.start, end if span.end is None else span.end
+        )
+        return RunResult(
+            completed=completed,
+            exit_code=span.status if completed or running else self.life.exit.code,
+            output=text,
+            truncated=truncated,
+            duration_ms=duration_ms,
+            reason=UNSET if completed else "timeout" if running else "exited",
+        )
+
+    async def _await_prompt(self, deadline: float) -> bool:
+        """Wait for a shell that is starting or drawing its prompt; refuse one that stays busy."""
+        busy_since = None
+        while self.life.running:
+            now = time.monotonic()
+            left = self.shell.check_marks("run", of_commands=True)
+            if self.shell.starting or self.shell.prompt.phase in _PROMPT_IS_COMING:
+                busy_since = None
+            else:
+                busy_since = busy_since or now
+                patience = busy_since + _BUSY_GRACE_SECONDS - now
+                free = self._is_free()
+                if free and patience > 0 and (settling := self._settled_at() - now) > 0:
+                    left = settling
+                elif free and self._line_is_empty(now):
+                    return True
+                elif patience > 0 and now < deadline:
+                    left = patience
+                else:
+                    raise OrcaError("terminal_busy", _HALF_TYPED if free else _BUSY)
+            if not await self.output.changes.wait_before(deadline, left):
+                break
+        return False
+
+    def _is_free(self) -> bool:
+        return self.shell.at_prompt() and not self.shell.input_pending
+
+    def _settled_at(self) -> float:
+        """When the shell will have shown, or taken, all the input that it has."""
+        prompt = self.shell.prompt
+        echoed_at = self.queue.last_write + SETTLE_SECONDS if prompt.line is Line.TOUCHED else 0
+        return max(prompt.settled_at, echoed_at)
+
+    def _line_is_empty(self, now: float) -> bool:
+        prompt = self.shell.prompt
+        touched = prompt.line is Line.TOUCHED
+        if touched and now >= self._settled_at() and prompt.shows_empty_line(self.output.screen.live):
+            prompt.edit(Edit.SEEN_EMPTY)
+            prompt.draft = ""
+        return prompt.line is not Line.TOUCHED
+
+    async def _await_end(self, command: Command, deadline: float) -> None:
+        while not command.ended and self.life.running:
+            left = None
+            if self._is_free():
+                mark = command.untagged_end
+                quiet_since = max(self.output.last_time, self.queue.last_write)
+                left = quiet_since + (_CUT_SHORT_SECONDS if mark else _NOT_RUN_SECONDS) - time.monotonic()
+                if left <= 0:
+                    command.end_at(*((mark.start, mark.status) if mark else (self.output.ring.end, None)))
+                    return
+            if not await self.output.changes.wait_before(deadline, left):
+                return

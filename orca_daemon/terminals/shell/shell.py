@@ -1,0 +1,170 @@
+"""A terminal's shell: it follows the marks and the input, and types the launch."""
+
+import sys
+from collections.abc import Callable
+
+import psutil
+
+from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.pty.interface import Pty
+from orca_daemon.screen import Mark
+from orca_daemon.terminals.input.keys import is_typing
+from orca_daemon.terminals.input.queue import InputQueue
+from orca_daemon.terminals.output.output import Output
+from orca_daemon.terminals.shell import stored
+from orca_daemon.terminals.shell.command import Command
+from orca_daemon.terminals.shell.launch import Launch, State
+from orca_daemon.terminals.shell.prompt import Prompt
+from orca_daemon.terminals.shell.states import Phase
+from orca_daemon.terminals.storage.memory import Memory, Slot
+from orca_daemon.terminals.storage.record import PendingLaunch, Record
+
+_STARTING_SECONDS = 1.0  # between checks that a starting shell can still give marks
+
+
+class Shell:
+    """It is the `Watcher` of the input queue, the `Recipient` of sends and the `Target` of the launch."""
+
+    def __init__(
+        self,
+        record: Record,
+        memory: Memory,
+        output: Output,
+        prompt: Prompt,
+        pty: Pty | None,
+        on_typing: Callable[[], None],
+    ) -> None:
+        self.prompt = prompt
+        self.command: Command | None = None  # of the latest `run`
+        self._record = record
+        self._memory = memory
+        self._output = output
+        self._pty = pty
+        self._on_typing = on_typing
+        self._queue: InputQueue | None = None
+        self._launch: Launch | None = None
+        self._launched = record.launch or PendingLaunch(None, [])
+
+    def start(self, queue: InputQueue) -> None:
+        record, self._queue = self._record, queue
+        if record.launch:
+            self._launch = Launch(
+                self,
+                has_command=bool(record.launch.text),
+                prompt_marks=record.prompt_marks,
+                command_marks=record.command_marks,
+            )
+            if self.prompt.ready:  # the prompt came under an earlier daemon
+                self._launch.on_mark("B")
+
+    def stop(self) -> None:
+        if self._launch:
+            self._launch.stop()
+        self._pty = self._queue = self._launch = None
+
+    def store_prompt(self) -> None:
+        self._memory.store(Slot.PROMPT, stored.encode(self.prompt))
+
+    # What others ask
+
+    @property
+    def starting(self) -> bool:
+        return self._queue is not None and self._queue.held
+
+    @property
+    def input_pending(self) -> bool:
+        return self._queue is not None and (self._queue.held or bool(self._queue))
+
+    @property
+    def last_write(self) -> float:
+        return 0.0 if self._queue is None else self._queue.last_write
+
+    @property
+    def draft(self) -> str:
+        return self.prompt.draft
+
+    def in_foreground(self) -> bool:
+        # On Windows the foreground job is only a guess, and a background job would pass for it.
+        if sys.platform == "win32" or not self._pty:
+            return True
+        return self._pty.foreground_pid() in (None, self._record.pid, self.prompt.shell_job)
+
+    def at_prompt(self) -> bool:
+        # Marks alone may mislead: a program can print them, and a shell with no C mark says too little.
+        return self.prompt.ready and self.in_foreground()
+
+    def reads_whole_lines(self) -> bool:
+        if self.starting:  # the input will go to the launched program, or else to the shell's line editor
+            return bool(self._launched.text)
+        discipline = self._pty and self._pty.line_discipline()
+        return bool(discipline and discipline.canonical)
+
+    def was_replaced(self) -> bool:
+        arguments = self._launched.arguments
+        if sys.platform == "win32" or not arguments:
+            return False
+        try:
+            return psutil.Process(self._record.pid).cmdline()[-len(arguments) :] != arguments
+        except psutil.Error:
+            return False
+
+    def check_marks(self, needed_for: str, *, of_commands: bool) -> float | None:
+        """Refuse a shell without marks. While it is too early to tell, say how soon to ask again."""
+        record, unseen = self._record, self.prompt.phase is Phase.STARTING
+        promised = record.command_marks if of_commands else record.prompt_marks or not unseen
+        if not promised or (unseen and self._launch and self._launch.marks_missing):
+            raise OrcaError(
+                "unsupported",
+                f"{needed_for} needs prompt marks that this terminal's shell ({record.shell}) does not "
+                "give. Use send, and wait for text.",
+            )
+        return _STARTING_SECONDS if unseen else None
+
+    # What happens
+
+    def on_mark(self, mark: Mark) -> None:
+        prompt, ring = self.prompt, self._output.ring
+        if mark.status and mark.status < 0 and sys.platform != "win32":
+            mark = mark._replace(status=128 - mark.status)  # nu reports a signal as a negative status
+        if mark.kind == "B" and self._pty:
+            prompt.shell_job = prompt.shell_job or self._pty.foreground_pid()
+        prompt.on_mark(mark, self._output.screen.live, ring.tail)
+        if self.command and not self.command.ended:
+            self.command.on_mark(mark, ring.tail(mark.start, mark.end))
+        if self._launch:
+            self._launch.on_mark(mark.kind)
+
+    def on_output(self) -> None:
+        if self._launch and self._launch.state is State.DONE:
+            self._launch = None
+        elif self._launch:
+            screen = self._output.screen.live
+            self._launch.on_output(line_editor=screen.bracketed_paste, mid_line=screen.cursor[0] > 0)
+
+    def on_input(self, data: bytes) -> None:
+        if is_typing(data):
+            if self.prompt.on_input(data, self._output.ring.end, self._shows_typing):
+                self.store_prompt()
+            self._on_typing()
+
+    def type_launch(self) -> None:
+        # Stored first, so that a daemon that follows a crash does not type it too.
+        self._record.launch = None
+        self._memory.store_record(self._record)
+        if self._launched.text and self._queue is not None:
+            line = self._launched.text.encode() + b"\r"
+            self._queue.add_urgent(line)
+            self.on_input(line)
+
+    def hold_input(self, held: bool) -> None:
+        if self._queue is not None:
+            self._queue.set_held(held)
+        self._output.changes.announce()
+
+    def _shows_typing(self) -> bool:
+        discipline = self._pty and self._pty.line_discipline()
+        if discipline and discipline.canonical:
+            return discipline.echo
+        # In raw mode, a program that has left the cursor after a prompt is probably a line editor.
+        ring = self._output.ring
+        return not self._output.screen.live.alternate and ring.tail(ring.end - 1, ring.end) != b"\n"

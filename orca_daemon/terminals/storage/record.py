@@ -1,0 +1,83 @@
+"""What is stored of a terminal. docs/operations.md describes the formats."""
+
+from datetime import datetime
+
+import msgspec
+
+from orca_daemon.protocol.local.files import check_version
+from orca_daemon.screen import Screen
+from orca_daemon.terminals.output.ring import Cursor
+
+VERSION = 1
+
+
+class _Stored(msgspec.Struct, rename="camel"):
+    version: int
+
+
+class Mutation(msgspec.Struct, frozen=True):
+    """The `clientMutationId` that made a terminal."""
+
+    credential: str
+    id: str
+    digest: str  # of the parameters
+
+
+class PendingLaunch(msgspec.Struct):
+    """What is still to be typed into a new shell. It holds a user's text, so it never goes to disk."""
+
+    text: str | None
+    arguments: list[str]  # the shell's own, which tell whether it has been replaced by another program
+
+
+class Record(_Stored, kw_only=True):
+    handle: str
+    epoch: int
+    title: str | None
+    project: str | None
+    shell: str
+    dialect: str
+    local: bool
+    prompt_marks: bool
+    command_marks: bool
+    cwd: str
+    cols: int  # of the last create or resize
+    rows: int
+    created_at: datetime
+    mutation: Mutation | None
+    launch: PendingLaunch | None
+    pid: int = 0
+    attention: bool = False
+    status: str = "running"
+    exit_code: int | None = None
+    signal: str | None = None
+    exited_at: datetime | None = None
+    final_offset: int = 0
+    last_output: float | None = None  # Unix time
+
+    def for_disk(self) -> bytes:
+        """The time of the last output goes with the screen instead, so output rewrites no record."""
+        return msgspec.json.encode(msgspec.structs.replace(self, launch=None, last_output=None))
+
+
+class Checkpoint(_Stored):
+    """The screen at a place in the stream."""
+
+    offset: int
+    resize: int
+    last_output: float | None
+    screen: bytes
+
+
+def encode_checkpoint(screen: Screen, at: Cursor, last_output: float | None) -> bytes:
+    return msgspec.msgpack.encode(Checkpoint(VERSION, at.offset, at.resize, last_output, screen.checkpoint()))
+
+
+def decode_checkpoint(data: bytes, where: str) -> Checkpoint:
+    check_version(where, msgspec.msgpack.decode(data, type=_Stored).version, VERSION)
+    return msgspec.msgpack.decode(data, type=Checkpoint)
+
+
+def decode_record(data: bytes, where: str) -> Record:
+    check_version(where, msgspec.json.decode(data, type=_Stored).version, VERSION)
+    return msgspec.json.decode(data, type=Record)

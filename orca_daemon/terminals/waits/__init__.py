@@ -1,0 +1,1 @@
+"""`terminal.wait`."""

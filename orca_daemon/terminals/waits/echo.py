@@ -1,0 +1,114 @@
+"""Telling the echo of what was typed from a program's output, so that a wait for `DONE` does not match the
+command `make; echo DONE`.
+"""
+
+import time
+from collections.abc import Iterable
+from typing import TypeVar
+
+from orca_daemon.terminals.shell.prompt import Prompt, Span, TypedLine
+from orca_daemon.terminals.waits.pattern import Candidate
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+_ECHO_SECONDS = 2.0  # how long after a line was typed its echo may still be on the way
+_KEPT = 128
+
+Line = tuple[int, str]  # a logical line's number and text
+
+
+class EchoFilter:
+    """Turns the lines of one screen into candidates for a match."""
+
+    def __init__(self, prompt: Prompt, since: int | None) -> None:
+        self._prompt = prompt
+        self._since = since or 0
+        # Lines that showed a command at its prompt. They never match, wherever a line editor paints them.
+        self._command_lines = dict.fromkeys(prompt.command_lines if since is None else ())
+        self._echoes: dict[Line, str] = {}  # lines found to hold an echo, and what was typed
+        self._expected: list[TypedLine] = []  # typed, and not yet seen echoed
+        self._newest: TypedLine | None = None  # the last that has been added to those
+        self._editing: Span | None = None
+        self._on_command_line = False  # the cursor is on the line that is being edited
+
+    def move_to(self, offset: int) -> int | None:
+        """Get ready for the output at `offset`, and return the offset at which to call this again."""
+        prompt = self._prompt
+        fresh = []
+        for typed in reversed(prompt.typed):
+            if typed is self._newest or typed.offset < self._since:
+                break
+            fresh.append(typed)
+        if fresh:
+            self._newest = fresh[0]
+            self._expected = [*self._expected, *reversed(fresh)][-len(prompt.typed) :]
+
+        span = next((span for span in prompt.editing if span.end is None or offset < span.end), None)
+        editing = span if span and span.start <= offset else None
+        if editing is not self._editing:
+            self._editing, self._on_command_line = editing, editing is not None
+        return None if span is None else span.end if editing else span.start
+
+    def study(self, lines: Iterable[Line]) -> None:
+        """Find the echoes among lines that were there before this filter."""
+        for line in lines:
+            self._take_echo(line)
+
+    def stop_expecting_old_echoes(self) -> None:
+        self._expected = [typed for typed in self._expected if time.monotonic() - typed.time < _ECHO_SECONDS]
+
+    def completed(self, lines: list[Line]) -> list[Candidate]:
+        """Take lines that have just ended."""
+        if self._expected or self._on_command_line:
+            block = "\n".join([text for _, text in lines])
+            if self._on_command_line or any(typed.text in block for typed in self._expected):
+                for line in lines:
+                    on_command_line, self._on_command_line = self._on_command_line, False
+                    if (self._take_echo(line) and self._editing) or on_command_line:
+                        _remember(self._command_lines, line[1], None)
+        return self.shown(lines)
+
+    def shown(self, lines: list[Line]) -> list[Candidate]:
+        """Take lines as they stand. If none is an echo they become one candidate, which one search covers."""
+        texts = [text for _, text in lines]
+        if {*self._command_lines, *(text for _, text in self._echoes)}.isdisjoint(texts):
+            return [Candidate("\n".join(texts))] if texts else []
+        wanted = (line for line in lines if line[1] not in self._command_lines)
+        return [Candidate(line[1], self._echoes.get(line, "")) for line in wanted]
+
+    def unfinished(self, text: str, spaces: int, *, input_pending: bool) -> list[Candidate]:
+        """Take the cursor's line, which has that many spaces between its text and the cursor."""
+        prompt = self._prompt
+        # After a key such as Up, the command line holds text that nobody typed.
+        if self._on_command_line and ("\x1b" in prompt.draft or not prompt.ready):
+            return []
+        lines = [typed.text for typed in self._expected]
+        if self._on_command_line or input_pending:  # the draft's Enter may still be queued
+            lines.append(prompt.draft.strip())
+        typed = max((_overlap(text, line) for line in lines), key=len, default="")
+        # A pattern such as "Name: " ends with the spaces before the cursor.
+        return [Candidate(text, typed), Candidate(text + " " * spaces, typed)]
+
+    def _take_echo(self, line: Line) -> bool:
+        for typed in self._expected:
+            # Two spaces: a prompt may have a part at the right margin.
+            if line[1].endswith(typed.text) or f"{typed.text}  " in line[1]:
+                self._expected.remove(typed)
+                _remember(self._echoes, line, typed.text)
+                return True
+        return False
+
+
+def _remember(recent: dict[K, V], key: K, value: V) -> None:
+    recent[key] = value
+    if len(recent) > _KEPT:
+        del recent[next(iter(recent))]
+
+
+def _overlap(text: str, typed: str) -> str:
+    """The longest start of `typed` that `text` ends with."""
+    start = text.find(typed[:1], -len(typed)) if typed else -1
+    while start >= 0 and not typed.startswith(text[start:]):
+        start = text.find(typed[0], start + 1)
+    return text[start:] if start >= 0 else ""
