@@ -29,7 +29,8 @@ class StopParams(Params):
 
 class StopResult(Result):
     running_terminals: Annotated[int, doc("How many live on.")]
-    closed_terminals: Annotated[int, doc("How many were ended.")]
+    closed_terminals: Annotated[int, doc("How many were ended, or end with the daemon.")]
+    warnings: Warnings = []
 
 
 class Shell(Result):

@@ -12,5 +12,6 @@ CAPABILITIES = (
     "terminal.viewport.v1",
     "device.pairing.v1",
     "environment.relay.v1",
+    "daemon.self-repair.v1",
     "status.screen-engine.v1",
 )

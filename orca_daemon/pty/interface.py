@@ -109,6 +109,9 @@ class Backend(Protocol):
     async def start(self) -> list[Survivor]:
         """Take back the terminals that an earlier daemon left."""
 
+    async def repair(self) -> None:
+        """Do now whatever would shorten `at_risk`. What cannot be done shows in `warnings`."""
+
     async def spawn(self, spawn: Spawn) -> Pty:
         """Raises `spawn_failed`."""
 

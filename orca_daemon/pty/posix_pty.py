@@ -18,9 +18,9 @@ from collections.abc import Callable, Iterator
 import psutil
 
 from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.pty.custody import Custody, Held
 from orca_daemon.pty.interface import MAX_READ, Exit, LineDiscipline, Listener
-from orca_daemon.pty.keeper_link import KeeperLink
-from orca_daemon.pty.process_tree import Lineage, Reaper
+from orca_daemon.pty.process_tree import Lineage
 
 # After this much of one terminal, others get their turn.
 _BATCH_BYTES = 128 * 1024
@@ -38,7 +38,9 @@ def _signal_number(name: str | int) -> int:
     raise OrcaError("invalid_argument", f"{text[:40]!r} is not a signal. Use a name such as SIGINT.")
 
 
-def _exit_of(status: int) -> Exit:
+def _exit_of(status: int | None) -> Exit:
+    if status is None:
+        return Exit(None, None, lost=True)
     if status >= 0:
         return Exit(status, None)
     try:
@@ -48,34 +50,38 @@ def _exit_of(status: int) -> Exit:
 
 
 class PosixPty:
-    def __init__(self, link: KeeperLink, reaper: Reaper, handle: str, master: int) -> None:
-        self._reaper = reaper
-        self._link = link
-        self.handle = handle
-        self._facts = link.terminals[handle]
+    def __init__(self, held: Held, custody: Custody) -> None:
+        self._held = held
+        self._custody = custody
+        self._facts = held.facts
         self.pid: int = self._facts["pid"]
-        self._master = master
+        self._master = held.master
         self._loop = asyncio.get_running_loop()
         self._listener: Listener | None = None
-        self._hung_up = False
-        os.set_blocking(master, False)
-
-    @property
-    def at_risk(self) -> bool:
-        return self._listener is not None and not self._link.alive
+        self._hung_up = False  # nobody has the slave open, so reading gives only errors
+        self._paused_since_hang_up = False
+        os.set_blocking(self._master, False)
 
     def start(self, listener: Listener) -> None:
         self._listener = listener
-        self._link.on_exit[self.handle] = self.check_exit
+        self._held.on_change = self._keeper_changed
         self.set_paused(False)
         self.check_exit()
 
     def set_paused(self, paused: bool) -> None:
-        if self._listener and not self._hung_up:
-            if paused:
-                self._loop.remove_reader(self._master)
-            else:
-                self._loop.add_reader(self._master, self._read)
+        if self._hung_up:
+            self._paused_since_hang_up = paused
+        elif self._listener and paused:
+            self._loop.remove_reader(self._master)
+        elif self._listener:
+            self._loop.add_reader(self._master, self._read)
+
+    def _keeper_changed(self) -> None:
+        if self._hung_up and self._held.kept:  # a new keeper has opened the slave again
+            self._hung_up = False
+            self.set_paused(self._paused_since_hang_up)
+            self._paused_since_hang_up = False
+        self.check_exit()
 
     def _read(self, *, to_the_end: bool = False) -> None:
         listener, total, deadline = self._listener, 0, time.perf_counter() + _BATCH_SECONDS
@@ -99,21 +105,18 @@ class PosixPty:
         listener.on_batch_end()
 
     def check_exit(self) -> None:
-        """Report the exit, if the keeper has seen one or, with the keeper gone, the PTY has closed."""
+        """Report the exit, if the keeper has seen one or, with no keeper to see it, the PTY has closed."""
         if not self._listener:
             return
-        if "status" in self._facts:
-            status = _exit_of(self._facts["status"])
-        elif self._hung_up and not self._link.alive:
-            self._facts["ended"] = time.time()
-            status = Exit(None, None, lost=True)
-        else:
+        if self._held.running and self._hung_up and self._custody.cannot_watch(self._held):
+            self._facts.update(status=None, ended=time.time())
+        if self._held.running:
             return
         # One batch is more than a PTY holds, and a background job must not keep us reading for ever.
         self._read(to_the_end=True)
         self.set_paused(True)
         listener, self._listener = self._listener, None
-        listener.on_exit(status)
+        listener.on_exit(_exit_of(self._facts["status"]))
 
     def write(self, data: bytes | memoryview) -> int:
         try:
@@ -204,26 +207,31 @@ class PosixPty:
 
     def _lineage(self) -> Lineage:
         return Lineage(
-            self.handle,
+            self._held.handle,
             session=self.pid,
             session_until=self._facts.get("ended", float("inf")),
             tty=self._facts["tty"] if self._master >= 0 else None,
-            keeper=self._link.pid,
+            parent=self._facts["parent"],
         )
 
     async def end(self) -> None:
-        await self._reaper.end(self._lineage)
+        await self._custody.reaper.end(self._lineage)
+
+    def mute(self) -> None:
+        """Stop reading and writing for good."""
+        if self._master >= 0:
+            self._listener = self._held.on_change = None
+            self._loop.remove_reader(self._master)
+            self._loop.remove_writer(self._master)
 
     def detach(self) -> None:
         """Close our descriptor, leaving the keeper's."""
         if self._master >= 0:
-            self._listener = None
-            self._loop.remove_reader(self._master)
-            self._loop.remove_writer(self._master)
+            self.mute()
             os.close(self._master)
             self._master = -1
 
     def release(self) -> None:
         if self._master >= 0:
             self.detach()
-            self._link.release(self.handle)
+            self._custody.release(self._held)

@@ -12,21 +12,19 @@ import sys
 from collections.abc import Callable, Coroutine
 from typing import TypeVar
 
-import filelock
 from aiohttp import web
 from yarl import URL
 
-from orca_daemon.protocol.errors import OrcaError
-from orca_daemon.protocol.local.files import make_private_folder
 from orca_daemon.protocol.local.home import Home
 from orca_daemon.protocol.versions import VERSION
 from orca_daemon.server import limits
 from orca_daemon.server.addresses import Addresses, listener_url, pairing_url, parse_listen
 from orca_daemon.server.app import make_app
-from orca_daemon.server.listeners import accept, bind_tcp, bind_unix, write_runtime_file
+from orca_daemon.server.home_files import HomeFiles
+from orca_daemon.server.listeners import Listeners, bind_tcp
 from orca_daemon.server.runtime import Runtime
 from orca_daemon.state.config import read_settings
-from orca_daemon.state.log import log_loop_error, start_log
+from orca_daemon.state.log import log_loop_error
 from orca_daemon.state.settings import Limits, Settings, TerminalSettings
 from orca_daemon.terminals.pool import Pool
 
@@ -35,8 +33,6 @@ if sys.platform == "win32":
 else:
     from uvloop import new_event_loop
 
-# A client that asks whether a daemon runs holds the lock for a moment.
-_LOCK_SECONDS = 1.0
 # How long a thread that renders a snapshot may keep the event loop waiting, after each of its system calls.
 _SWITCH_SECONDS = 0.0005
 
@@ -51,8 +47,7 @@ def serve(*, port: int, listen: str | None, pairing_address: str | None, on_read
     """Run until a signal or `daemon.stop`. Whatever can be refused is, before any terminal is touched."""
     home = Home()
     with contextlib.ExitStack() as cleanup:
-        cleanup.callback(_lock(home).release)
-        start_log(home.log_file)
+        files = cleanup.enter_context(HomeFiles(home))
         settings = read_settings(home.config_file)
         warnings: list[str] = []
 
@@ -69,12 +64,12 @@ def serve(*, port: int, listen: str | None, pairing_address: str | None, on_read
             from orca_daemon.access.tls import load_tls  # cryptography costs a local daemon time and memory
 
             sockets[secure], fingerprint = load_tls(home, settings.server, str(pairing.raw_host), warnings)
-        if unix := bind_unix(home, cleanup):
-            sockets[unix] = None
+        if unix := files.listen():
+            cleanup.enter_context(unix)
 
         async def main() -> None:
             runtime = Runtime(home, settings, Addresses(local, remote, pairing, fingerprint), warnings)
-            await _run(runtime, sockets, on_ready)
+            await _run(runtime, files, sockets, unix, on_ready)
 
         gc.freeze()  # so that a full collection does not walk every imported module
         sys.setswitchinterval(_SWITCH_SECONDS)
@@ -98,9 +93,7 @@ def close_kept_terminals(home: Home) -> int:
 
     if sys.platform != "win32":
         signal.signal(signal.SIGHUP, signal.SIG_IGN)  # the caller may be in one of those terminals
-    with contextlib.ExitStack() as cleanup:
-        cleanup.callback(_lock(home).release)
-        start_log(home.log_file)
+    with HomeFiles(home):
         return _run_loop(close())
 
 
@@ -108,24 +101,6 @@ def _run_loop(main: Coroutine[None, None, T]) -> T:
     with asyncio.Runner(loop_factory=new_event_loop) as runner:
         runner.get_loop().set_exception_handler(log_loop_error)
         return runner.run(main)
-
-
-def _lock(home: Home) -> filelock.BaseFileLock:
-    lock = filelock.FileLock(home.lock_file, mode=0o600)
-    try:
-        make_private_folder(home.folder)
-        lock.acquire(timeout=_LOCK_SECONDS)
-    except filelock.Timeout:
-        raise OrcaError(
-            "runtime_unavailable",
-            f"A daemon is already running in {home.folder}. Run `orca stop`, or set another ORCA_HOME.",
-            reason="already_running",
-        ) from None
-    except OSError as error:
-        raise OrcaError(
-            "storage_failed", f"Cannot use {home.folder} as the home: {error.strerror}."
-        ) from error
-    return lock
 
 
 def _stop_on_signals(stop: Callable[[], None]) -> None:
@@ -142,16 +117,19 @@ def _stop_on_signals(stop: Callable[[], None]) -> None:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, numbers)
 
 
-async def _run(runtime: Runtime, sockets: Sockets, on_ready: OnReady) -> None:
+async def _run(
+    runtime: Runtime, files: HomeFiles, sockets: Sockets, unix: socket.socket | None, on_ready: OnReady
+) -> None:
     _stop_on_signals(runtime.stopping.set)
     local, remote = runtime.addresses.local, runtime.addresses.remote
     # Before the first call is accepted, and before a client that saw the socket comes for the token.
-    write_runtime_file(runtime.home, str(local), runtime.identity.token, runtime.warnings)
+    files.announce(str(local), runtime.identity.token, runtime.warnings)
     async with contextlib.AsyncExitStack() as stack:
         await runtime.pool.start()
         stack.push_async_callback(runtime.pool.stop)
         for store in (runtime.devices, runtime.projects, runtime.settings):
             stack.push_async_callback(store.close)
+        stack.push_async_callback(runtime.tasks.join)
         runner = web.AppRunner(
             make_app(runtime), handler_cancellation=True, shutdown_timeout=limits.CLOSE_SECONDS
         )
@@ -159,8 +137,17 @@ async def _run(runtime: Runtime, sockets: Sockets, on_ready: OnReady) -> None:
         assert runner.server
         stack.push_async_callback(runner.cleanup)
         stack.push_async_callback(runtime.callers.stop)
+        listeners = Listeners(runner.server)
+        stack.push_async_callback(listeners.stop)
         for listener, tls in sockets.items():
-            stack.callback(asyncio.create_task(accept(runner.server, listener, tls)).cancel)
+            listeners.add(listener, tls)
+        if sys.platform != "win32":
+            from orca_daemon.server.home_guard import HomeGuard
+
+            assert unix
+            listeners.replace_unix(unix)
+            guard = HomeGuard(files, listeners, runtime.pool.backend, runtime.warnings, runtime.stopping.set)
+            stack.push_async_callback(guard.stop)
 
         log.info("orca-daemon %s is serving %s as process %d", VERSION, local, os.getpid())
         for warning in runtime.warnings:

@@ -17,6 +17,7 @@ from orca_daemon.protocol.catalog import METHODS, allows
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.server.call import Call, Handler
 from orca_daemon.server.envelope import Request, encode, error_object
+from orca_daemon.server.failures import outside_cause
 from orca_daemon.server.methods import devices, host, projects, settings, streams, terminals
 
 log = logging.getLogger(__name__)
@@ -56,7 +57,9 @@ def _method(name: str, handler: Handler) -> Any:
             return Success(Raw(encode(await handler(call, check(call.scope, params)))))
         except OrcaError as error:
             raise JsonRpcError(**error_object(error)) from None
-        except Exception:
+        except Exception as error:
+            if cause := outside_cause(error):
+                raise JsonRpcError(**error_object(cause)) from None
             log.exception("%s failed", name)
             raise JsonRpcError(**error_object(internal_error())) from None
 

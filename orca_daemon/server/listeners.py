@@ -1,25 +1,25 @@
-"""Binding the sockets, accepting connections, and telling local clients where they are."""
+"""Binding the TCP sockets, and accepting connections."""
 
 import asyncio
 import contextlib
 import errno
 import functools
-import json
-import os
 import socket
 import ssl
-import sys
 
 from aiohttp import web
 
+from orca_daemon.concurrency import Tasks
 from orca_daemon.protocol.errors import OrcaError
-from orca_daemon.protocol.local.files import write_private
-from orca_daemon.protocol.local.home import Home
+from orca_daemon.protocol.local.descriptors import Reserve, exhaustion_error, is_exhaustion
 from orca_daemon.server import limits
+from orca_daemon.server.envelope import NULL, error_reply
 from orca_daemon.server.peer import Listener, Peer
 
 _BACKLOG = 1024
 _ACCEPT_PAUSE_SECONDS = 0.05
+_RESERVED_CONNECTIONS = 3
+_TURN_AWAY_SECONDS = 0.2
 _IN_USE = (errno.EADDRINUSE, 10048, 10013)  # and Winsock's, for a port that is taken or that Hyper-V reserves
 
 
@@ -41,66 +41,92 @@ def bind_tcp(host: str, port: int, flag: str) -> socket.socket:
         ) from error
 
 
-def bind_unix(home: Home, cleanup: contextlib.ExitStack) -> socket.socket | None:
-    """The caller holds the lock, so whatever is at the socket's path is left from a crash."""
-    if sys.platform == "win32":
-        return None
-    path = home.socket_path()
-    listener = cleanup.enter_context(socket.socket(socket.AF_UNIX))
-    try:
-        _remove(path)
-        listener.bind(path)
-        os.chmod(path, 0o600)
-    except OSError as error:
-        raise OrcaError("storage_failed", f"Cannot listen on {path}: {error.strerror}.") from error
-    cleanup.callback(_remove, path)
-    listener.listen(_BACKLOG)
-    return listener
-
-
-def _remove(path: str) -> None:
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(path)
-
-
-async def accept(server: web.Server, listener: socket.socket, tls: ssl.SSLContext | None) -> None:
-    """Serve `listener` until cancelled, then close it.
+class Listeners:
+    """Accepts connections on each socket that it is given, and closes the socket when it is done with it.
 
     `loop.create_server` would put no bound on TLS handshakes, and on Windows it stops listening for good when
     one client resets too early.
     """
+
+    def __init__(self, server: web.Server) -> None:
+        self._server = server
+        self._tasks = Tasks()
+        self._unix: asyncio.Task[None] | None = None
+
+    def add(self, listener: socket.socket, tls: ssl.SSLContext | None) -> None:
+        self._tasks.start(self._serve(listener, tls))
+
+    def replace_unix(self, listener: socket.socket) -> None:
+        """Connections that came through the earlier Unix socket carry on."""
+        if self._unix:
+            self._unix.cancel()
+        self._unix = self._tasks.start(self._serve(listener, None))
+
+    async def stop(self) -> None:
+        self._tasks.cancel()
+        await self._tasks.join()
+
+    async def _serve(self, listener: socket.socket, tls: ssl.SSLContext | None) -> None:
+        loop = asyncio.get_running_loop()
+        peers = functools.partial(Peer, self._server, Listener(remote=tls is not None))
+        timeout = limits.HEADER_SECONDS if tls else None
+        handshakes: dict[asyncio.Task[None], None] = {}  # oldest first
+
+        async def greet(connection: socket.socket) -> None:
+            with contextlib.suppress(OSError):
+                await loop.connect_accepted_socket(peers, connection, ssl=tls, ssl_handshake_timeout=timeout)
+
+        listener.setblocking(False)
+        with listener, contextlib.closing(Reserve(_RESERVED_CONNECTIONS + 1)) as reserve:
+            while True:
+                try:
+                    connection = await _accept(listener, reserve, plain=tls is None)
+                except OSError:
+                    await asyncio.sleep(_ACCEPT_PAUSE_SECONDS)  # not even the reserve helped, or that reset
+                    continue
+                if len(handshakes) >= limits.MAX_IDLE_CONNECTIONS:
+                    next(iter(handshakes)).cancel()
+                task = self._tasks.start(greet(connection))
+                handshakes[task] = None
+                task.add_done_callback(handshakes.pop)
+                await asyncio.sleep(0)  # asyncio's `sock_accept` never yields while connections keep coming
+
+
+async def _accept(listener: socket.socket, reserve: Reserve, *, plain: bool) -> socket.socket:
+    """With no descriptor free, the reserve still lets in a few callers, who can then close terminals.
+
+    Its last descriptor is for telling each further caller why not, which beats leaving them to wait.
+    """
+    while True:
+        try:
+            connection, _ = await asyncio.get_running_loop().sock_accept(listener)
+        except OSError as error:
+            if not is_exhaustion(error):
+                raise
+        else:
+            reserve.refill()
+            return connection
+        reserve.free_one()
+        try:
+            connection, _ = listener.accept()
+            if reserve:
+                return connection
+            with connection:
+                if plain:
+                    await _turn_away(connection)
+        finally:
+            if not reserve:
+                reserve.refill()
+
+
+async def _turn_away(connection: socket.socket) -> None:
     loop = asyncio.get_running_loop()
-    peers = functools.partial(Peer, server, Listener(remote=tls is not None))
-    timeout = limits.HEADER_SECONDS if tls else None
-    handshakes: dict[asyncio.Task[None], None] = {}  # oldest first
-
-    async def greet(connection: socket.socket) -> None:
-        with contextlib.suppress(OSError):
-            await loop.connect_accepted_socket(peers, connection, ssl=tls, ssl_handshake_timeout=timeout)
-
-    listener.setblocking(False)
-    with listener:
-        while True:
-            try:
-                connection, _ = await loop.sock_accept(listener)
-            except OSError:
-                await asyncio.sleep(_ACCEPT_PAUSE_SECONDS)  # out of descriptors, or that early reset
-                continue
-            if len(handshakes) >= limits.MAX_IDLE_CONNECTIONS:
-                next(iter(handshakes)).cancel()
-            task = loop.create_task(greet(connection))
-            handshakes[task] = None
-            task.add_done_callback(handshakes.pop)
-            await asyncio.sleep(0)  # asyncio's `sock_accept` never yields while connections keep coming
-
-
-def write_runtime_file(home: Home, url: str, token: str, warnings: list[str]) -> None:
-    """The file stays after a stop, so that a start on a full disk can write into the block that it holds."""
-    data = json.dumps({"version": 1, "url": url, "token": token, "pid": os.getpid()}).encode()
-    try:
-        write_private(home.runtime_file, data, sync=False)
-    except OrcaError as error:
-        warnings.append(error.message)
-        with contextlib.suppress(OSError), open(home.runtime_file, "r+b") as file:
-            file.write(data)
-            file.truncate()
+    body = error_reply(NULL, exhaustion_error())
+    head = "HTTP/1.1 429 Too Many Requests\r\nContent-Type: application/json\r\nConnection: close\r\n"
+    connection.setblocking(False)
+    with contextlib.suppress(OSError):
+        async with asyncio.timeout(_TURN_AWAY_SECONDS):
+            await loop.sock_sendall(connection, f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
+            # Closing with the request unread would discard the answer.
+            while await loop.sock_recv(connection, 1 << 16):  # noqa: ASYNC110
+                await asyncio.sleep(0)

@@ -5,6 +5,7 @@ import asyncio
 from orca_daemon.access.codes import Codes
 from orca_daemon.access.devices import Devices
 from orca_daemon.access.tokens import load_identity
+from orca_daemon.concurrency import Tasks
 from orca_daemon.launch import LocalHost
 from orca_daemon.protocol.local.home import Home
 from orca_daemon.protocol.wire import CLOSE_REVOKED
@@ -20,7 +21,7 @@ class Runtime:
     def __init__(self, home: Home, settings: Settings, addresses: Addresses, warnings: list[str]) -> None:
         self.home = home
         self.addresses = addresses
-        self.warnings = warnings  # from starting up
+        self.warnings = warnings  # from starting up, and from the home's guard
         self.identity = load_identity(home, warnings)
         self.host = LocalHost()
         self.pool = Pool(home, settings)
@@ -30,6 +31,7 @@ class Runtime:
         self.devices = Devices(home, self.cut_device)
         self.codes = Codes()
         self.stopping = asyncio.Event()
+        self.tasks = Tasks()  # joined before the pool stops
         warnings += self.projects.warnings + self.devices.warnings
 
     def cut_device(self, device_id: str) -> None:

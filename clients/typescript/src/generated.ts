@@ -463,8 +463,10 @@ export interface StopParams {
 export interface StopResult {
   /** How many live on. */
   runningTerminals: number;
-  /** How many were ended. */
+  /** How many were ended, or end with the daemon. */
   closedTerminals: number;
+  /** What the caller should know although the call succeeded. */
+  warnings?: Array<string>;
 }
 
 export interface SubscribeParams {

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import sys
 import tempfile
 import time
@@ -10,6 +11,7 @@ from typing import TypeVar
 import msgspec
 
 from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.local.home import storage_error
 
 T = TypeVar("T")
 
@@ -41,7 +43,7 @@ def write_private(path: str, data: bytes | memoryview, *, sync: bool = True) -> 
     temporary = None
     try:
         os.makedirs(folder, 0o700, exist_ok=True)
-        descriptor, temporary = tempfile.mkstemp(prefix=".", suffix=".tmp", dir=folder)
+        descriptor, temporary = tempfile.mkstemp(prefix=f".orca-{os.getpid()}-", suffix=".tmp", dir=folder)
         with open(descriptor, "wb") as file:
             file.write(data)
             if sync:
@@ -52,10 +54,24 @@ def write_private(path: str, data: bytes | memoryview, *, sync: bool = True) -> 
         if temporary:
             with contextlib.suppress(OSError):
                 os.unlink(temporary)
-        raise OrcaError(
-            "storage_failed",
-            f"Could not write {path}: {error.strerror}. Check its free space and permissions.",
-        ) from error
+        raise storage_error(f"write {path}", error) from error
+
+
+def remove_unfinished_writes(folder: str, *, shared: bool = False) -> None:
+    """Remove the temporary files of writers that crashed.
+
+    Older releases did not put their name on these, so in a `shared` folder theirs are left alone.
+    """
+    import psutil  # a one-shot CLI call does not need it
+
+    with contextlib.suppress(OSError):
+        for name in os.listdir(folder):
+            if match := re.fullmatch(r"\.(?:orca-(\d{1,9})-)?.*\.tmp", name):
+                writer = int(match[1] or 0)
+                # Our own id was a crashed writer's too, as happens in a container.
+                if (writer == os.getpid() or not psutil.pid_exists(writer)) if writer else not shared:
+                    with contextlib.suppress(OSError):
+                        os.unlink(os.path.join(folder, name))
 
 
 def _replace(source: str, target: str) -> None:
@@ -87,7 +103,7 @@ def read_versioned(path: str, kind: type[T], version: int) -> T | None:
     except FileNotFoundError:
         return None
     except OSError as error:
-        raise OrcaError("storage_failed", f"Could not read {path}: {error.strerror}.") from error
+        raise storage_error(f"read {path}", error) from error
     try:
         check_version(path, msgspec.json.decode(data, type=_Version).version, version)
         return msgspec.json.decode(data, type=kind)

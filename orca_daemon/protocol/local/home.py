@@ -3,6 +3,7 @@
 This uses `os.path` because importing `pathlib` is a measurable part of a one-shot CLI call.
 """
 
+import errno
 import os
 import stat
 import sys
@@ -12,6 +13,28 @@ from orca_daemon.protocol.errors import OrcaError
 
 _APP = "orca-daemon"
 _MAX_SOCKET_PATH = 103  # macOS's limit, the lowest
+
+_REMEDIES = {
+    errno.EROFS: "Make it writable, or set ORCA_HOME to a folder that is.",
+    errno.EACCES: "Check its owner and permissions, or set ORCA_HOME to a folder that you can write to.",
+    errno.ENOSPC: "Free some space there.",
+    errno.EMFILE: "Close some terminals or connections, or raise `ulimit -n`.",
+}
+
+
+def storage_error(action: str, error: OSError) -> OrcaError:
+    """Give the cause and the remedy of a failure to do `action`, such as "write /some/file"."""
+    remedy = _REMEDIES.get(error.errno or 0, "Check its free space and permissions.")
+    return OrcaError("storage_failed", f"Could not {action}: {error.strerror or error}. {remedy}")
+
+
+def file_id(path: str) -> tuple[int, int] | None:
+    """Tell a file that is held open from a later one at the same path. None if there is none."""
+    try:
+        found = os.stat(path)
+    except OSError:
+        return None
+    return found.st_dev, found.st_ino
 
 
 class Home:
@@ -27,7 +50,7 @@ class Home:
             config_folder = platformdirs.user_config_dir(_APP, appauthor=False)
         self.config_file = os.path.join(config_folder, "config.toml")
         self.runtime_file = self.path("runtime.json")
-        self.lock_file = self.path("daemon.lock")  # a `filelock` that the daemon holds while it runs
+        self.lock_file = self.path("daemon.lock")  # see `HomeLock`
         self.log_file = self.path("logs", "daemon.log")
 
     def path(self, *parts: str) -> str:
@@ -41,8 +64,11 @@ class Home:
             return path
         # Not TMPDIR: the daemon and a client must agree whatever their environments are.
         folder = f"/tmp/{_APP}-{os.getuid()}"
-        os.makedirs(folder, 0o700, exist_ok=True)
-        found = os.lstat(folder)
+        try:
+            os.makedirs(folder, 0o700, exist_ok=True)
+            found = os.lstat(folder)
+        except OSError as error:
+            raise storage_error(f"make {folder} for the sockets of a deep home", error) from error
         if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:
             raise OrcaError(
                 "runtime_unavailable",

@@ -40,6 +40,9 @@ class WindowsBackend:
         kernel32.SetConsoleCtrlHandler(None, False)
         return []
 
+    async def repair(self) -> None:
+        """Nothing can make a console outlive the daemon."""
+
     async def spawn(self, spawn: Spawn) -> Pty:
         try:
             parts = await asyncio.to_thread(_launch, spawn)

@@ -12,18 +12,38 @@ from orca_daemon.launch import list_shells
 from orca_daemon.protocol.base import Params
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.hosts import ShellList, Status, StopParams, StopResult
+from orca_daemon.protocol.local.installation import check_installation
 from orca_daemon.protocol.versions import CAPABILITIES, PROTOCOL_VERSION, VERSION
 from orca_daemon.screen import DEFAULT_ENGINE
 from orca_daemon.server.call import Call, Handler
 from orca_daemon.server.envelope import encode
 from orca_daemon.server.openrpc import openrpc_document
+from orca_daemon.terminals.pool import Pool
 
 _STOP_UNANSWERED_SECONDS = 1.0
 
 
+def _name_terminals(pool: Pool, handles: list[str]) -> str:
+    titles = {terminal.record.handle: terminal.record.title for terminal in pool}
+    return ", ".join(f"{handle} ({titles[handle]})" if titles.get(handle) else handle for handle in handles)
+
+
+def _survival_warnings(pool: Pool) -> list[str]:
+    """On Windows every terminal ends with the daemon, which is no news."""
+    if pool.survives and (handles := pool.backend.at_risk()):
+        return [f"These terminals will end when the daemon stops: {_name_terminals(pool, handles)}."]
+    return []
+
+
 async def status(call: Call, params: Params) -> Status:
     runtime = call.runtime
-    warnings = [*runtime.warnings, *runtime.pool.warnings]
+    await runtime.pool.backend.repair()
+    warnings = [*runtime.warnings, *runtime.pool.warnings, *_survival_warnings(runtime.pool)]
+    try:
+        check_installation()
+    except OrcaError as error:
+        if not any(error.message in warning for warning in warnings):
+            warnings.append(error.message)
     try:
         await runtime.settings.load()
     except OrcaError as error:
@@ -59,15 +79,16 @@ async def stop(call: Call, params: StopParams) -> StopResult:
 
     async def prepare() -> int:
         closed = await pool.close_all() if params.close_terminals else 0
+        await pool.backend.repair()
         # The reply may never be written: the caller can leave, or have a long wait in the same batch.
         asyncio.get_running_loop().call_later(_STOP_UNANSWERED_SECONDS, stopping.set)
         return closed
 
-    closed = await asyncio.shield(prepare())
+    closed = await call.runtime.tasks.complete(prepare())
     call.after_reply.append(stopping.set)
-    if pool.survives:
-        return StopResult(pool.running_count, closed)
-    return StopResult(0, closed + pool.running_count)
+    ending = min(len(pool.backend.at_risk()), pool.running_count) if pool.survives else pool.running_count
+    warnings = [*pool.backend.warnings, *_survival_warnings(pool)]
+    return StopResult(pool.running_count - ending, closed + ending, warnings)
 
 
 async def shells(call: Call, params: Params) -> ShellList:

@@ -5,6 +5,7 @@ a later daemon must keep speaking every released version. docs/operations.md lis
 """
 
 import json
+import os
 import socket
 import struct
 import sys
@@ -12,10 +13,10 @@ import sys
 if sys.platform == "win32":
     raise ImportError("POSIX only")
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-VERSION = 1
+VERSION = 2
 
 Message = dict[str, Any]
 
@@ -26,6 +27,11 @@ _MAX_FDS = 2
 def encode(message: Message, fds: Sequence[int]) -> bytes:
     body = json.dumps({**message, "fds": len(fds)}).encode()
     return _LENGTH.pack(len(body)) + body
+
+
+def close_all(fds: Iterable[int]) -> None:
+    for fd in fds:
+        os.close(fd)
 
 
 class Receiver:
@@ -44,6 +50,8 @@ class Receiver:
             raise ConnectionResetError
         self._buffer += data
         self._fds += fds
+        for fd in fds:
+            os.set_inheritable(fd, False)  # or every program started later would get it
         messages = []
         while len(self._buffer) >= _LENGTH.size:
             end = _LENGTH.size + _LENGTH.unpack_from(self._buffer)[0]
