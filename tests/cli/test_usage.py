@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from orca_cli.flags import UsageError
+from orca_cli.usage import UsageError
 from orca_cli.verbs import VERBS, load
 from orca_daemon.protocol.catalog import METHODS
 from tests.support.cli import failure, result, text

@@ -4,7 +4,17 @@ import tracemalloc
 
 import pytest
 
-from orca_client import AsyncClient, Ended, Exited, LinkChanged, OrcaError, Output, Reset, Resized, _link
+from orca_client import (
+    AsyncClient,
+    Ended,
+    Exited,
+    LinkChanged,
+    OrcaError,
+    Output,
+    Reset,
+    Resized,
+    _connection,
+)
 from tests.support.cli import create, wait
 from tests.support.rpc import DEADLINE
 
@@ -60,7 +70,7 @@ def test_the_blocking_stream_has_every_byte_then_the_status(blocking):
     assert stream.offset == len(joined(events))
 
 
-async def test_a_link_that_is_cut_again_and_again_loses_and_repeats_nothing(far, remote, cable):
+async def test_a_connection_that_is_cut_again_and_again_loses_and_repeats_nothing(far, remote, cable):
     handle = create(far, command="seq 200000", exitWithCommand=True)
     cable.cut_after = 150_001
     async with remote.terminal_subscribe(handle, offset=0, window=50_000) as stream:
@@ -88,10 +98,10 @@ async def test_ten_minutes_offline_by_a_shortened_clock(far, remote, cable):
     assert [event for event in events if isinstance(event, LinkChanged)] == [DOWN, UP]
 
 
-async def test_a_silent_link_is_noticed_even_by_a_blocked_writer(far, remote, cable, monkeypatch):
+async def test_a_silent_connection_is_noticed_even_by_a_blocked_writer(far, remote, cable, monkeypatch):
     handle = create(far, command="echo READY$((1)); cat")
     wait(far, handle, "text", pattern="^READY1")
-    monkeypatch.setattr(_link, "HEARTBEAT_SECONDS", 1.0)
+    monkeypatch.setattr(_connection, "HEARTBEAT_SECONDS", 1.0)
     async with remote.terminal_subscribe(handle, offset=0) as stream:
         events = await until(stream, b"READY1")
         cable.silence()

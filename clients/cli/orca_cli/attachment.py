@@ -1,4 +1,4 @@
-"""The caller's terminal, standing in for one of the host's."""
+"""`attach`: shows one of the daemon's terminals in the caller's own, and forwards the keys."""
 
 import asyncio
 import contextlib
@@ -63,12 +63,16 @@ class Attachment:
                 finally:
                     for task in tasks:
                         task.cancel()
+                    await asyncio.wait(tasks)
 
     async def _take_size(self) -> None:
-        """Become the typist by typing nothing. Unlike a resize, that is undone when we leave."""
+        """Give the terminal our size. It takes the size of whoever typed last, so we send empty input.
+
+        `terminal.resize` would also work, but would stay in force after we detach.
+        """
         self._size = console.size()
         if not self._read_only:
-            with contextlib.suppress(OrcaError):  # the stream itself reports an exit or a lost link
+            with contextlib.suppress(OrcaError):  # the stream itself reports an exit or a lost connection
                 await self._stream.set_viewport(*self._size)
                 await self._stream.write(b"")
 
@@ -98,7 +102,7 @@ class Attachment:
                     await self._show_output(event)
                 case Reset():
                     await self._show_reset(event)
-                # Output at a size that was not ours has left a garbled screen, as has a notice.
+                # Our screen is wrong if a notice covers it, or if it was drawn for another size.
                 case Resized() if self._notice_shown or (event.cols, event.rows) != self._drawn_size:
                     await self._redraw(0)
                 case LinkChanged(connected=True):
@@ -154,7 +158,11 @@ class Attachment:
 
 
 async def _keys() -> AsyncIterator[bytes]:
-    """Read one piece ahead at most. Not in the loop's executor, which at exit would wait for one more key."""
+    """Yield what the caller types, reading at most one piece ahead.
+
+    A read of the keyboard cannot be cancelled, so it runs on a thread that ends with the process. The
+    loop's executor would be joined at exit, and so wait for one more key.
+    """
     loop = asyncio.get_running_loop()
     pieces: asyncio.Queue[bytes] = asyncio.Queue()
     wanted = threading.Semaphore()

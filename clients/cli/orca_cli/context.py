@@ -1,14 +1,14 @@
-"""What a verb works with: its flags, one-shot calls to its host, and the two forms of output."""
+"""What a verb works with: its flags, one-shot calls to its daemon, and the two forms of output."""
 
 from __future__ import annotations
 
 from functools import cached_property
 
 from orca_cli import output
-from orca_cli.flags import UsageError
-from orca_client import _http
-from orca_client._rpc import encode_request, http_error
-from orca_client._target import Target, is_local, local_target, named_target
+from orca_cli.usage import UsageError
+from orca_daemon.calling import one_shot
+from orca_daemon.calling.messages import encode_request
+from orca_daemon.calling.target import Target, is_local, local_target, named_target
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.home import Home
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _STATUS_SECONDS = 15.0
 _SLOW_METHODS = ("terminal.wait", "terminal.run")
-_DEFAULT_TIMEOUT_MS = 300_000  # the protocol's, whose module is too slow to import
+_DEFAULT_TIMEOUT_MS = 300_000  # repeats the protocol's default, since importing that would load msgspec
 
 
 class Context:
@@ -31,17 +31,18 @@ class Context:
         self._may_start = True
 
     @cached_property
-    def named_host(self) -> Target | None:
+    def named_target(self) -> Target | None:
+        """The daemon that --environment or a variable names. None means this home's own."""
         return named_target(self.home, self.environment)
 
     @property
-    def host_is_local(self) -> bool:
-        return is_local(self.home, self.named_host)
+    def daemon_is_local(self) -> bool:
+        return is_local(self.home, self.named_target)
 
     def insist_on_this_machine(self) -> None:
         if self.environment:
             raise UsageError("This verb acts on this machine only, so it cannot take --environment.")
-        self.named_host = None
+        self.named_target = None
 
     def never_start(self) -> None:
         self._may_start = False
@@ -50,27 +51,23 @@ class Context:
         """Make one call, by default with the verb's flags as its parameters."""
         params = self.params if params is None else params
         body = encode_request(method, params, 1)
-        timeout = _STATUS_SECONDS if method == "status.get" else _http.ANSWER_SECONDS
+        timeout = _STATUS_SECONDS if method == "status.get" else one_shot.ANSWER_SECONDS
         if method in _SLOW_METHODS:
             timeout += min(max(params.get("timeoutMs", _DEFAULT_TIMEOUT_MS), 0), 2**31) / 1000
-        may_start, self._may_start = self._may_start and not self.named_host, False
+        may_start, self._may_start = self._may_start and not self.named_target, False
         try:
             return self._post(body, timeout)
         except OrcaError as error:
-            # This code means that the request was not sent, so what follows is no retry.
+            # This code means that the request was not sent, so sending it again cannot repeat its effect.
             if error.code != "runtime_unavailable" or not may_start:
                 raise
-        from orca_client._autostart import ensure_daemon
+        from orca_daemon.calling.autostart import ensure_daemon
 
         ensure_daemon(self.home)
         return self._post(body, timeout)
 
     def _post(self, body: bytes, timeout: float) -> Any:
-        target = self.named_host or local_target(self.home)
-        reply = _http.post(target, "/rpc", body, timeout)
-        if "result" not in reply:
-            raise http_error(target.url, 200)
-        return reply["result"]
+        return one_shot.call(self.named_target or local_target(self.home), body, timeout)
 
     def show(self, result: dict[str, Any], lines: Callable[[], Iterable[str]] = list) -> None:
         """Print the result as JSON, or else `lines()` and its warnings."""
@@ -82,6 +79,6 @@ class Context:
             output.note(f"warning: {warning}")
 
     def note(self, message: str) -> None:
-        """Tell a person what a program reads in the JSON."""
+        """Print a remark on standard error. With --json the result says the same, so print nothing."""
         if not self.as_json:
             output.note(message)

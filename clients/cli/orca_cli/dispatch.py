@@ -6,7 +6,7 @@ import sys
 
 from orca_cli import output
 from orca_cli.context import Context
-from orca_cli.flags import UsageError, suggestion
+from orca_cli.usage import UsageError, suggestion
 from orca_cli.verbs import ALIASES, VERBS, load
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.versions import VERSION
@@ -30,7 +30,7 @@ def main() -> int:
 
 
 def _drop_output() -> None:
-    """Or the interpreter would try to write it once more as it exits, and complain."""
+    """Discard unwritten output. Otherwise the interpreter tries it again as it exits, and complains."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 

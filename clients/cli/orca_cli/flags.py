@@ -6,7 +6,7 @@ let a bare word stand for a flag, and it is a large part of a one-shot call's ti
 
 from __future__ import annotations
 
-from orca_daemon.protocol.errors import OrcaError
+from orca_cli.usage import UsageError, suggestion
 
 TYPE_CHECKING = False  # importing `typing` is a measurable part of a one-shot call
 if TYPE_CHECKING:
@@ -16,11 +16,6 @@ if TYPE_CHECKING:
     from orca_cli.context import Context
 
     Action = Callable[[Context], int | None]
-
-
-class UsageError(OrcaError):
-    def __init__(self, message: str) -> None:
-        super().__init__("invalid_argument", message)
 
 
 class Flag:
@@ -136,9 +131,3 @@ class Verb:
 
 def verb(summary: str, *flags: Flag, examples: list[str], error_status: int = 1) -> Callable[[Action], Verb]:
     return lambda action: Verb(action, summary, flags, examples, error_status)
-
-
-def suggestion(word: str, known: list[str]) -> str:
-    from difflib import get_close_matches
-
-    return "".join(f" Did you mean {match}?" for match in get_close_matches(word, known, 1, 0.7))

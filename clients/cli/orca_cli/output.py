@@ -1,4 +1,4 @@
-"""Printing. Whatever a terminal or a host supplied is made harmless here, on its way to the caller."""
+"""Printing. Whatever a terminal or a daemon supplied is made harmless here, on its way to the caller."""
 
 from __future__ import annotations
 

@@ -17,10 +17,10 @@ class Unit(NamedTuple):
     name: str
     path: str
     text: str
-    register: list[list[str]]  # once the file is written
+    register: list[list[str]]  # commands to run once the file is written
     start: list[str]
     unregister: list[str]  # stops the daemon too
-    is_active: list[str]  # succeeds if it is
+    is_active: list[str]  # a command that succeeds while the service runs
 
 
 class Daemon(NamedTuple):
@@ -52,7 +52,7 @@ def systemd_unit(daemon: Daemon, config_folder: str) -> Unit:
             "systemd runs no program with a quote, backslash or control character in its path, as "
             f"{program!r} has. Install orca-daemon in another folder.",
         )
-    # Variables are expanded in the arguments, and not in the program.
+    # systemd expands `$NAME` in the arguments but not in the program, so only they are escaped.
     words = [program, *(argument.replace("$", "$$") for argument in arguments)]
     lines = [
         "[Unit]",

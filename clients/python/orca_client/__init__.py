@@ -54,7 +54,7 @@ _SOURCES = {
 if not TYPE_CHECKING:  # a checker that saw this would accept any misspelt name
 
     def __getattr__(name: str) -> object:
-        """Import on first use: the CLI shares this package, and a one-shot call cannot afford aiohttp."""
+        """Import on first use, so that naming `OrcaError` or an event type does not load aiohttp."""
         for module, names in _SOURCES.items():
             if name in names:
                 return getattr(import_module(module), name)

@@ -6,11 +6,11 @@ from typing import Any, Literal, Self, TypedDict, TypeVar, Unpack
 
 import msgspec
 
-from orca_client._create import ShellGate, callers_path, in_callers_folder
-from orca_client._dialer import Dialer
+from orca_client._connector import Connector
 from orca_client._events import AsyncEvents
 from orca_client._stream import DEFAULT_WINDOW, AsyncStream
-from orca_client._target import Target, named_target
+from orca_daemon.calling.create import ShellGate, callers_path, in_callers_folder
+from orca_daemon.calling.target import Target, named_target
 from orca_daemon.protocol import devices as d
 from orca_daemon.protocol import hosts as h
 from orca_daemon.protocol import terminals as t
@@ -48,7 +48,7 @@ class Planned(Result):
 
 
 def _wire(**params: object) -> dict[str, Any]:
-    """Name parameters in camelCase. None and False are left out, for hosts that predate a parameter."""
+    """Name parameters in camelCase. None and False are left out, as an older daemon may not know them."""
     named = {}
     for name, value in params.items():
         first, *others = name.split("_")
@@ -88,7 +88,7 @@ class AsyncClient:
             )
         given = None if url is None else Target(url, token, fingerprint)
         folders = Home(home)
-        self._dialer = Dialer(folders, lambda: given or named_target(folders, environment), autostart)
+        self._connector = Connector(folders, lambda: given or named_target(folders, environment), autostart)
 
     async def __aenter__(self) -> Self:
         return self
@@ -98,24 +98,25 @@ class AsyncClient:
 
     async def close(self) -> None:
         """Disconnect, which ends this client's streams. Terminals live on."""
-        await self._dialer.close()
+        await self._connector.close()
 
     async def call(self, method: str, params: Mapping[str, Any] | None = None) -> Any:
         """Call any method with its wire names, and return plain JSON. The `shell` gate applies here too."""
         params = dict(params or {})
         if method != "terminal.create" or params.get("shell") is None:
-            return await (await self._dialer.link()).call(method, params)
+            return await (await self._connector.connection()).call(method, params)
         with ShellGate(str(params["shell"])) as gate:
-            link = await self._dialer.link()
-            gate.check(await link.call("status.get", {}))
-        return await link.call(method, params)  # on the link that was asked: the next may be another host's
+            connection = await self._connector.connection()
+            gate.check(await connection.call("status.get", {}))
+        # Use the connection that was checked. A new one might lead to another daemon.
+        return await connection.call(method, params)
 
     async def _call(self, method: str, kind: type[T], /, **params: object) -> T:
         return _typed(await self.call(method, _wire(**params)), kind)
 
-    async def _host_is_local(self) -> bool:
-        await self._dialer.link()
-        return self._dialer.is_local
+    async def _daemon_is_local(self) -> bool:
+        await self._connector.connection()
+        return self._connector.is_local
 
     async def status_get(self) -> h.Status:
         return await self._call("status.get", h.Status)
@@ -127,7 +128,7 @@ class AsyncClient:
         return await self._call("daemon.stop", h.StopResult, close_terminals=close_terminals)
 
     async def terminal_create(self, **params: Unpack[CreateOptions]) -> Created:
-        """Start a terminal. On a local host it starts in the caller's folder, unless it has a project."""
+        """Start a terminal. On this machine it starts in the caller's folder, unless it has a project."""
         return await self._create(Created, **params)
 
     async def terminal_plan(self, **params: Unpack[CreateOptions]) -> Planned:
@@ -139,10 +140,10 @@ class AsyncClient:
         if params.get("dryRun") and kind is Created:
             raise OrcaError("invalid_argument", "For a dry run, call terminal_plan.")
         if "shell" in params:
-            selected_shell(str(params["shell"]))  # a bad name is refused even if the host is down
+            selected_shell(str(params["shell"]))  # a bad name is refused even if the daemon is down
         if "cwd" in params:
             params["cwd"] = os.fspath(params["cwd"])
-        if await self._host_is_local():
+        if await self._daemon_is_local():
             params = in_callers_folder(params)
         return _typed(await self.call("terminal.create", params), kind)
 
@@ -230,11 +231,11 @@ class AsyncClient:
         """Make a stream, which subscribes when entered or first iterated. `viewport` is (cols, rows)."""
         size = viewport and {"cols": viewport[0], "rows": viewport[1]}
         options = _wire(scrollback=scrollback, lossless=lossless, window=window, viewport=size)
-        return AsyncStream(self._dialer, terminal, offset, epoch, options)
+        return AsyncStream(self._connector, terminal, offset, epoch, options)
 
     def events_subscribe(self) -> AsyncEvents:
         """Make a feed of changes, which subscribes when entered or first iterated."""
-        return AsyncEvents(self._dialer)
+        return AsyncEvents(self._connector)
 
     async def shell_list(self) -> h.ShellList:
         return await self._call("shell.list", h.ShellList)
@@ -251,7 +252,7 @@ class AsyncClient:
     ) -> h.ProjectResult:
         """`runtime` is as on the wire, such as `{"kind": "ssh", "host": "web1"}`."""
         path = os.fspath(path)
-        if (runtime is None or runtime.get("kind") == "host") and await self._host_is_local():
+        if (runtime is None or runtime.get("kind") == "host") and await self._daemon_is_local():
             path = callers_path(path)
         return await self._call("project.add", h.ProjectResult, name=name, path=path, runtime=runtime)
 

@@ -3,15 +3,17 @@
 import collections
 from typing import Any
 
-from orca_client._dialer import Dialer
+from orca_client._connection import Connection
+from orca_client._connector import Connector
 from orca_client._feed import Feed
-from orca_client._link import Link
+from orca_client._feed_state import Event, State
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.streams import Ended, Exited, InputRejected, Output, Reset, Resized
 from orca_daemon.protocol.wire import INPUT_HEADER
 
 DEFAULT_WINDOW = 2 * 2**20
-_JOIN_BELOW_BYTES = 4096  # or a window of single keystrokes would cost a hundred times its size
+# Small pieces of output are joined, since an object for each keystroke costs a hundred times its bytes.
+_JOIN_BELOW_BYTES = 4096
 _INPUT_FRAME_BYTES = 2**20
 
 StreamEvent = Output | Reset | Resized | Exited | Ended | InputRejected
@@ -24,71 +26,83 @@ class AsyncStream(Feed[StreamEvent]):
     """
 
     def __init__(
-        self, dialer: Dialer, terminal: str, offset: int | None, epoch: int | None, options: dict[str, Any]
+        self,
+        connector: Connector,
+        terminal: str,
+        offset: int | None,
+        epoch: int | None,
+        options: dict[str, Any],
     ) -> None:
-        super().__init__(dialer)
+        super().__init__(connector)
         self.terminal = terminal
         self.offset = offset
         self.epoch = epoch
         self._options = options
         self._subscription = 0
         self._unacknowledged = 0
-        # The host's window bounds this, and `take` sees to what the window does not count.
+        # The window bounds the output in here. `take` merges the other events, so they are bounded too.
         self._queue: collections.deque[StreamEvent] = collections.deque()
         self._waiting_reset: Reset | None = None
 
     async def write(self, data: bytes) -> None:
-        """Type. While the link is down this raises `runtime_unavailable`: input is never kept for later."""
-        link = await self._current_link()
+        """Type. Input is never kept for later: with no connection, this raises `runtime_unavailable`."""
+        connection = await self._current_connection()
         header = INPUT_HEADER.pack(self._subscription)
         for start in range(0, len(data) or 1, _INPUT_FRAME_BYTES):
-            await link.send_binary(header + data[start : start + _INPUT_FRAME_BYTES])
+            await connection.send_binary(header + data[start : start + _INPUT_FRAME_BYTES])
 
     async def set_viewport(self, cols: int, rows: int) -> None:
         """Set the size that the terminal takes while this stream is the one typing."""
         viewport = {"cols": cols, "rows": rows}
         try:
-            if self._link:
-                await self._link.call("terminal.viewport", {"subscription": self._subscription, **viewport})
+            if self._connection:
+                await self._connection.call(
+                    "terminal.viewport", {"subscription": self._subscription, **viewport}
+                )
         except OrcaError as error:
             if error.code not in ("outcome_unknown", "runtime_unavailable"):
                 raise
         self._options["viewport"] = viewport
 
-    async def _current_link(self) -> Link:
-        if self._link is None:
+    async def _current_connection(self) -> Connection:
+        if self._connection is None:
             await self.__aenter__()
-        if self._link is None:
-            raise self._failure or OrcaError(
+        if self._connection is None:
+            self._raise_if_revoked()
+            raise OrcaError(
                 "runtime_unavailable", "The stream is closed or reconnecting, so nothing was sent."
             )
-        return self._link
+        return self._connection
 
-    async def _subscribe(self, link: Link) -> None:
+    async def _subscribe(self, connection: Connection) -> None:
         def adopt(result: dict[str, Any]) -> None:
-            self._link, self._subscription, self._unacknowledged = link, result["subscription"], 0
-            link.streams[self._subscription] = self
-            # Any other place comes with a reset, and counts only once that has been handed out.
+            self._subscription, self._unacknowledged = result["subscription"], 0
+            # If the stream starts at another place than was asked for, a reset says so. `_pop` moves
+            # `offset` and `epoch` there when the consumer takes that reset, and no sooner.
             if self.epoch is None:
                 self.epoch = result["epoch"]
+            self._granted(connection)
+            connection.streams[self._subscription] = self
 
-        if not self._opened:  # a title could mean another terminal by the time the link drops
-            self.terminal = (await link.call("terminal.show", {"terminal": self.terminal}))["terminal"][
-                "handle"
-            ]
+        first = self._state is State.OPENING
+        if first:  # keep the handle: by the next subscription, a title could mean another terminal
+            shown = await connection.call("terminal.show", {"terminal": self.terminal})
+            self.terminal = shown["terminal"]["handle"]
         place = {} if self.offset is None else {"offset": self.offset, "epoch": self.epoch}
         params = {"terminal": self.terminal, "encoding": "binary", **place, **self._options}
         try:
-            await link.call("terminal.subscribe", {k: v for k, v in params.items() if v is not None}, adopt)
+            await connection.call(
+                "terminal.subscribe", {k: v for k, v in params.items() if v is not None}, adopt
+            )
         except OrcaError as error:
-            if error.code != "terminal_not_found" or not self._opened:
+            if error.code != "terminal_not_found" or first:
                 raise
             self._queue.append(Ended(self._subscription, "closed"))
 
-    async def _unsubscribe(self, link: Link) -> None:
+    async def _unsubscribe(self, connection: Connection) -> None:
         self._queue.clear()
-        link.streams.pop(self._subscription, None)
-        await link.notify("terminal.unsubscribe", {"subscription": self._subscription})
+        connection.streams.pop(self._subscription, None)
+        await connection.notify("terminal.unsubscribe", {"subscription": self._subscription})
 
     def take(self, notification: StreamEvent) -> None:
         queue = self._queue
@@ -100,19 +114,19 @@ class AsyncStream(Feed[StreamEvent]):
             case InputRejected() as last, InputRejected() if last == notification:
                 pass
             case _, Reset() as reset:
-                # Resets ignore the window. A new one says all that an unread one and its sequel did.
+                # The window does not count resets. A new one replaces an unread one and all that followed it.
                 while self._waiting_reset and queue.pop() is not self._waiting_reset:
                     pass
                 self._waiting_reset = reset
                 queue.append(reset)
             case _:
                 queue.append(notification)
-        self._stirred.set()
+        self._news.set()
 
     async def _pop(self) -> StreamEvent | None:
-        if self._link and self._unacknowledged * 4 >= self._options["window"]:
+        if self._connection and self._unacknowledged * 4 >= self._options["window"]:
             self._unacknowledged = 0
-            await self._link.notify(
+            await self._connection.notify(
                 "terminal.ack", {"subscription": self._subscription, "offset": self.offset}
             )
         if not self._queue:
@@ -123,10 +137,10 @@ class AsyncStream(Feed[StreamEvent]):
                 self._unacknowledged += len(event.data)
             case Reset():
                 self.offset, self.epoch, self._waiting_reset = event.offset, event.epoch, None
-                self._unacknowledged = self._options["window"]
+                self._unacknowledged = self._options["window"]  # so that the next `_pop` acknowledges it
             case Exited() | Ended():
-                self._over = True
-                if link := self._link:
-                    link.streams.pop(self._subscription, None)
-                self._link = None
+                self._step(Event.CLOSE)
+                if connection := self._connection:
+                    connection.streams.pop(self._subscription, None)
+                self._connection = None
         return event

@@ -9,7 +9,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from orca_client._async import AsyncClient, Path
-from orca_client._dialer import client_closed
+from orca_client._connector import client_closed
 from orca_client._events import AsyncEvents
 from orca_client._feed import Feed, LinkChanged
 from orca_client._stream import AsyncStream, StreamEvent
@@ -22,6 +22,8 @@ F = TypeVar("F")
 
 
 class _Worker:
+    """The thread that runs an async client. `stop` closes that client and joins the thread."""
+
     def __init__(self, client: AsyncClient) -> None:
         self._loop = asyncio.new_event_loop()
         self._lock = threading.Lock()
@@ -49,13 +51,13 @@ class _Worker:
         except concurrent.futures.CancelledError:
             raise client_closed() from None
         finally:
-            future.cancel()  # after a KeyboardInterrupt
+            future.cancel()  # a KeyboardInterrupt must not leave the work running
 
     def stop(self) -> None:
         with self._lock:
             self._stopped = True
         self._loop.call_soon_threadsafe(self._stopping.set)
-        if threading.current_thread() is not self._thread:  # the garbage collector runs on any thread
+        if threading.current_thread() is not self._thread:  # garbage collection can call this on it
             self._thread.join()
 
 

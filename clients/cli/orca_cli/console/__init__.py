@@ -63,9 +63,9 @@ def size() -> tuple[int, int]:
     return min(cols or 80, MAX_COLS), min(rows or 24, MAX_ROWS)  # a serial line reports zeros
 
 
-def refuse_loop(terminal: dict[str, object], host_is_local: bool) -> None:
+def refuse_loop(terminal: dict[str, object], daemon_is_local: bool) -> None:
     """Refuse to show a terminal in itself, which would repeat its output for ever."""
-    in_its_session = sys.platform != "win32" and host_is_local and terminal["pid"] == os.getsid(0)
+    in_its_session = sys.platform != "win32" and daemon_is_local and terminal["pid"] == os.getsid(0)
     if terminal["status"] == "running" and (
         in_its_session or terminal["handle"] == os.environ.get("ORCA_TERMINAL")
     ):

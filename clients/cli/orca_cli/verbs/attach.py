@@ -19,7 +19,7 @@ from orca_daemon.protocol.errors import OrcaError
 def terminal_attach(context: Context) -> None:
     params = context.params
     terminal = context.call("terminal.show", {"terminal": params["terminal"]})["terminal"]
-    console.refuse_loop(terminal, context.host_is_local)
+    console.refuse_loop(terminal, context.daemon_is_local)
     console.insist_on_terminal()
     if "readOnly" not in params and context.call("status.get", {}).get("scope") == "view":
         raise OrcaError("forbidden", "This device may only watch. Attach with --read-only.")

@@ -2,8 +2,9 @@
 
 from orca_cli import output
 from orca_cli.context import Context
-from orca_cli.flags import Flag, UsageError, verb
-from orca_client._create import ShellGate, in_callers_folder
+from orca_cli.flags import Flag, verb
+from orca_cli.usage import UsageError
+from orca_daemon.calling.create import ShellGate, in_callers_folder
 
 
 def _variable(text: str) -> tuple[str, str]:
@@ -47,7 +48,7 @@ def terminal_create(context: Context) -> None:
     if "shell" in params:
         with ShellGate(params["shell"]) as gate:
             gate.check(context.call("status.get", {}))
-    result = context.call("terminal.create", in_callers_folder(params) if context.host_is_local else params)
+    result = context.call("terminal.create", in_callers_folder(params) if context.daemon_is_local else params)
     if "plan" in result:
         context.show(result, lambda: output.details(result["plan"]))
         return

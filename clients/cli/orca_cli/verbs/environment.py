@@ -14,9 +14,10 @@ import msgspec
 
 from orca_cli import output
 from orca_cli.context import Context
-from orca_cli.flags import Flag, UsageError, verb
-from orca_client._http import post
-from orca_client._target import Target
+from orca_cli.flags import Flag, verb
+from orca_cli.usage import UsageError
+from orca_daemon.calling.one_shot import post
+from orca_daemon.calling.target import Target
 from orca_daemon.protocol.devices import PairResponse
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.environments import (
@@ -90,7 +91,7 @@ def environment_add(context: Context) -> None:
             f"The code leads to {target.url}, where the token would travel unencrypted. "
             "Give that daemon an https:// --pairing-address.",
         )
-    # Whatever can fail here comes before the code is spent.
+    # A code works once, so lock the file and check the name before using it.
     with _editing(context.home) as environments:
         if name in environments:
             raise OrcaError(

@@ -5,8 +5,9 @@ from typing import Any
 
 from orca_cli import output
 from orca_cli.context import Context
-from orca_cli.flags import Flag, UsageError, port_number, verb
-from orca_client._create import callers_path
+from orca_cli.flags import Flag, port_number, verb
+from orca_cli.usage import UsageError
+from orca_daemon.calling.create import callers_path
 
 _NAME = Flag("name", "NAME", "The project's name.", required=True, bare=True)
 _RUNTIME_KEYS = ("distro", "host", "user", "port", "configFile")
@@ -38,7 +39,7 @@ def project_add(context: Context) -> None:
     runtime = {key: params.pop(key) for key in _RUNTIME_KEYS if key in params}
     implied = "wsl" if "distro" in runtime else "ssh" if runtime else "host"
     params["runtime"] = runtime = {"kind": implied, **params.get("runtime", {}), **runtime}
-    if context.host_is_local:
+    if context.daemon_is_local:
         if runtime["kind"] == "host":
             params["path"] = callers_path(params.get("path", "."))
         if isinstance(runtime.get("configFile"), str):

@@ -4,7 +4,8 @@ import sys
 
 from orca_cli import stdin
 from orca_cli.context import Context
-from orca_cli.flags import TERMINAL, TIMEOUT, Flag, UsageError, verb
+from orca_cli.flags import TERMINAL, TIMEOUT, Flag, verb
+from orca_cli.usage import UsageError
 from orca_daemon.protocol.wire import MAX_MESSAGE_BYTES
 
 _TIMEOUT_STATUS = 124
@@ -43,7 +44,7 @@ def terminal_run(context: Context) -> int:
 
 
 def _own_status(code: int) -> int:
-    """Fit a host's exit code, which on Windows has 32 bits, to this system without making a false 0."""
+    """Fit an exit code, which on Windows has 32 bits, to this system. A failure must not be cut to 0."""
     if sys.platform == "win32":
         return (code + 2**31) % 2**32 - 2**31
     return code and (code % 256 or 1)

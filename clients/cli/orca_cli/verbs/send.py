@@ -6,7 +6,8 @@ import json
 
 from orca_cli import stdin
 from orca_cli.context import Context
-from orca_cli.flags import TERMINAL, Flag, UsageError, verb
+from orca_cli.flags import TERMINAL, Flag, verb
+from orca_cli.usage import UsageError
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.wire import MAX_MESSAGE_BYTES
 
@@ -67,7 +68,7 @@ def _read_input(context: Context) -> str:
     limit = _PART_BYTES // 8
     data = stdin.read(limit)
     if len(data) > limit:
-        # It may take several calls, so the host could refuse it only after some had been typed.
+        # This may take several calls. Check the limit here, or a refusal could come with part of it typed.
         limit = context.call("settings.get", {})["settings"]["limits"]["inputBytes"]
         data += stdin.read(max(limit - len(data), -1))
     return stdin.decode(data, limit, "the host's input limit (limits.inputBytes)")
@@ -77,7 +78,7 @@ def _split(text: str) -> list[str]:
     if len(json.dumps(text, ensure_ascii=False).encode()) <= _PART_BYTES:
         return [text]
     middle = len(text) // 2
-    middle += text[middle - 1 : middle + 1] == "\r\n"  # apart, a paste would make two line ends of them
+    middle += text[middle - 1 : middle + 1] == "\r\n"  # split, a pasted CR LF would be two line ends
     return _split(text[:middle]) + _split(text[middle:])
 
 

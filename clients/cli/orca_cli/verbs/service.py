@@ -11,8 +11,8 @@ from orca_cli.flags import Flag, verb
 from orca_cli.units import Daemon, Unit, launchd_agent, systemd_unit
 from orca_cli.verbs.serve import LISTENER_FLAGS
 from orca_cli.verbs.stop import stop_daemon
-from orca_client._autostart import SERVE_COMMAND, await_service, is_running, stderr_file
-from orca_client._service import forget_service, run_manager, store_service
+from orca_daemon.calling.autostart import SERVE_COMMAND, await_service, is_running, stderr_file
+from orca_daemon.calling.service import forget_service, run_manager, store_service
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.files import make_private_folder, write_private
 

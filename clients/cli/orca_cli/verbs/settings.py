@@ -5,7 +5,8 @@ from typing import Any
 
 from orca_cli import output
 from orca_cli.context import Context
-from orca_cli.flags import Flag, UsageError, suggestion, verb
+from orca_cli.flags import Flag, verb
+from orca_cli.usage import UsageError, suggestion
 from orca_daemon.protocol.errors import OrcaError
 
 _KEY_HELP = "Section and name, such as terminal.shell."

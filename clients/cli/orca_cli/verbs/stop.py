@@ -11,7 +11,7 @@ import psutil
 from orca_cli.context import Context
 from orca_cli.flags import Flag, verb
 from orca_cli.verbs.serve import close_kept_terminals
-from orca_client._http import connect_unix
+from orca_daemon.calling.one_shot import connect_unix
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.home import Home
 
@@ -56,7 +56,7 @@ def _summary(result: dict[str, Any]) -> str:
 def stop_daemon(context: Context, params: dict[str, Any]) -> dict[str, Any] | None:
     """Return once the daemon is gone; None if this home had none."""
     context.never_start()
-    named = context.named_host
+    named = context.named_target
     status: dict[str, Any] = {}
 
     def settled() -> bool:
@@ -71,7 +71,7 @@ def stop_daemon(context: Context, params: dict[str, Any]) -> dict[str, Any] | No
     _wait_until(settled)
     if not status:
         return None
-    process = _find(status["pid"]) if context.host_is_local else None
+    process = _find(status["pid"]) if context.daemon_is_local else None
     result: dict[str, Any] = context.call("daemon.stop", params)
     if process:
         _wait_until(lambda: _has_ended(process))

@@ -26,7 +26,7 @@ def terminal_tail(context: Context) -> None:
     params = context.params
     terminal = context.call("terminal.show", {"terminal": params.pop("terminal")})["terminal"]
     if os.isatty(1):
-        console.refuse_loop(terminal, context.host_is_local)
+        console.refuse_loop(terminal, context.daemon_is_local)
     if "scrollback" not in params:
         params.setdefault("offset", 0)
     # The blocking client keeps its heartbeat while a slow reader holds up our writes.

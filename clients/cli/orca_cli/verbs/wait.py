@@ -1,7 +1,8 @@
 """`orca terminal wait`."""
 
 from orca_cli.context import Context
-from orca_cli.flags import TERMINAL, TIMEOUT, Flag, UsageError, choice, verb
+from orca_cli.flags import TERMINAL, TIMEOUT, Flag, choice, verb
+from orca_cli.usage import UsageError
 
 _KINDS = ("exit", "text", "idle", "prompt", "tui-idle")
 _REASONS = {"timeout": "it timed out", "exited": "the terminal exited"}

@@ -1,8 +1,9 @@
-"""One WebSocket, from its handshake to its end. A link is never reopened: its subscriptions die with it."""
+"""One WebSocket, from its handshake to its end. It is never reopened, and its subscriptions end with it."""
 
 import asyncio
 import contextlib
 import itertools
+import json
 from collections.abc import Callable
 from socket import SHUT_RDWR
 from typing import Any, Protocol
@@ -10,23 +11,28 @@ from typing import Any, Protocol
 import aiohttp
 import msgspec
 
-from orca_client._rpc import encode_request, error_from, http_error, outcome_unknown
-from orca_client._target import CONNECT_SECONDS, Target
+from orca_daemon.calling.failures import not_connected, outcome_unknown, rpc_error, upgrade_refused
+from orca_daemon.calling.messages import encode_request
+from orca_daemon.calling.pinning import pinned_context
+from orca_daemon.calling.target import CONNECT_SECONDS, Target
 from orca_daemon.protocol.catalog import NOTIFICATIONS
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.streams import Changed, Output
 from orca_daemon.protocol.wire import CLOSE_REVOKED, OUTPUT_HEADER
 
-HEARTBEAT_SECONDS = 15.0  # of silence before a ping; half as long again without an answer ends the link
+# After this much silence a ping is sent. If no answer comes in half that time, the connection is dead.
+HEARTBEAT_SECONDS = 15.0
 _CLOSE_SECONDS = 1.0
 
 
 class Listener(Protocol):
+    """A feed, as its connection sees it: it takes notifications, and at last loses the connection."""
+
     def take(self, notification: Any) -> None: ...
-    def lose(self, link: "Link") -> None: ...
+    def lose(self, connection: "Connection") -> None: ...
 
 
-class Link:
+class Connection:
     def __init__(self, session: aiohttp.ClientSession, socket: aiohttp.ClientWebSocketResponse) -> None:
         self._session = session
         self._socket = socket
@@ -36,12 +42,10 @@ class Link:
         self.watchers: set[Listener] = set()  # of `terminal.changed`
         self.alive = True
         self.revoked = False
-        self.reader = asyncio.create_task(self._read())
+        self._reader = asyncio.create_task(self._read())  # `close` joins it
 
     @classmethod
-    async def open(cls, target: Target) -> "Link":
-        # aiohttp compares the fingerprint as the handshake ends, before it writes the request.
-        trust = aiohttp.Fingerprint(bytes.fromhex(target.fingerprint)) if target.fingerprint else True
+    async def open(cls, target: Target) -> "Connection":
         session = aiohttp.ClientSession(
             connector=aiohttp.UnixConnector(target.socket_path) if target.socket_path else None,
             timeout=aiohttp.ClientTimeout(total=CONNECT_SECONDS),
@@ -50,15 +54,17 @@ class Link:
             socket = await session.ws_connect(
                 f"{target.url}/rpc",
                 headers=target.headers,
-                ssl=trust,
+                ssl=pinned_context(target.fingerprint) if target.fingerprint else True,
                 heartbeat=HEARTBEAT_SECONDS,
                 max_msg_size=0,  # replies, such as a snapshot, have no limit
                 timeout=aiohttp.ClientWSTimeout(ws_close=_CLOSE_SECONDS),
             )
         except BaseException as error:
             await session.close()
+            if isinstance(error, aiohttp.WSServerHandshakeError):
+                raise upgrade_refused(target.address, error.status) from None
             if isinstance(error, aiohttp.ClientError | OSError):
-                raise _explain(target, error) from None
+                raise not_connected(target.address, error) from None
             raise
         return cls(session, socket)
 
@@ -81,7 +87,7 @@ class Link:
         return answer
 
     async def notify(self, method: str, params: dict[str, Any]) -> None:
-        """For what is moot once the link has ended, such as an ack."""
+        """Send a notification, such as an ack, that no longer matters if the connection has ended."""
         with contextlib.suppress(OrcaError):
             await self._send(encode_request(method, params, None), aiohttp.WSMsgType.TEXT)
 
@@ -104,11 +110,11 @@ class Link:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_CLOSE_SECONDS):
                 await self._socket.close()
-        await asyncio.wait([self.reader])
+        await asyncio.wait([self._reader])
 
     async def _read(self) -> None:
         cause = "it was closed"
-        connection = self._socket.get_extra_info("socket")
+        raw_socket = self._socket.get_extra_info("socket")
         try:
             while True:
                 frame = await self._socket.receive()
@@ -116,14 +122,14 @@ class Link:
                     subscription, offset = OUTPUT_HEADER.unpack_from(frame.data)
                     self._deliver(Output(subscription, offset, frame.data[OUTPUT_HEADER.size :]))
                 elif frame.type is aiohttp.WSMsgType.TEXT:
-                    self._take(msgspec.json.decode(frame.data))
+                    self._take(json.loads(frame.data))
                 else:
                     self.revoked = frame.data == CLOSE_REVOKED
                     cause = (
                         "the token was revoked" if self.revoked else str(frame.extra or frame.data or cause)
                     )
                     break
-        except Exception as error:  # whatever the host sent, its callers must get an answer
+        except Exception as error:  # whatever the daemon sent, its callers must get an answer
             cause = f"the host sent what this client cannot read: {error!r}"
         finally:
             self.alive = False
@@ -132,10 +138,10 @@ class Link:
                     reply.set_result(outcome_unknown(cause))
             for listener in (*self.streams.values(), *self.watchers):
                 listener.lose(self)
-            # A close alone waits for unsent bytes, and on a dead link so would whoever is sending them.
-            if connection:
+            # `close` would wait for unsent bytes, which a dead peer never takes. A shutdown frees the sender.
+            if raw_socket:
                 with contextlib.suppress(OSError):
-                    connection.shutdown(SHUT_RDWR)
+                    raw_socket.shutdown(SHUT_RDWR)
             await self._session.close()
 
     def _take(self, message: dict[str, Any]) -> None:
@@ -147,7 +153,7 @@ class Link:
         if reply is None or reply.done():
             return
         if "error" in message:
-            reply.set_result(error_from(message["error"]))
+            reply.set_result(rpc_error(message["error"]))
             return
         if on_result:
             on_result(message["result"])
@@ -159,15 +165,3 @@ class Link:
                 watcher.take(notification)
         elif stream := self.streams.get(notification.subscription):
             stream.take(notification)
-
-
-def _explain(target: Target, error: Exception) -> OrcaError:
-    if isinstance(error, aiohttp.ServerFingerprintMismatch):
-        return target.changed_certificate()
-    if isinstance(error, aiohttp.WSServerHandshakeError):
-        refusal = http_error(target.url, error.status)
-        # No request has left, so nothing about its outcome is unknown.
-        return target.unreachable(f"HTTP {error.status}") if refusal.code == "outcome_unknown" else refusal
-    if isinstance(error, aiohttp.ClientConnectorError):
-        return target.unreachable(error.os_error.strerror or error.os_error)
-    return target.unreachable(str(error) or "timed out")

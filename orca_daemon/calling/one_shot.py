@@ -1,20 +1,18 @@
-"""One blocking POST.
+"""One call as one blocking POST, on a connection of its own.
 
 `http.client` would do, but importing it takes longer than all the rest of a one-shot CLI call.
 """
 
 from __future__ import annotations
 
-import contextlib
 import io
 import json
 import socket
 import sys
 
-from orca_client._rpc import error_from, http_error, outcome_unknown
-from orca_client._target import CONNECT_SECONDS, Target
+from orca_daemon.calling.failures import http_error, not_connected, outcome_unknown, rpc_error
+from orca_daemon.calling.target import CONNECT_SECONDS, Target
 from orca_daemon.protocol.errors import OrcaError
-from orca_daemon.protocol.local.keepalive import keep_alive
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +27,7 @@ def connect(target: Target) -> socket.socket:
     try:
         return connect_unix(target.socket_path) if target.socket_path else _connect_tcp(target)
     except OSError as error:
-        raise target.unreachable(error.strerror or error) from None
+        raise not_connected(target.address, error) from None
     except ValueError as error:
         raise OrcaError("invalid_argument", f"{target.url} is not a usable address: {error}.") from None
 
@@ -50,6 +48,8 @@ def connect_unix(path: str) -> socket.socket:
 def _connect_tcp(target: Target) -> socket.socket:
     from urllib.parse import urlsplit
 
+    from orca_daemon.protocol.local.keepalive import keep_alive
+
     url = urlsplit(target.url)
     if not url.hostname:
         raise ValueError("it names no host")
@@ -59,26 +59,27 @@ def _connect_tcp(target: Target) -> socket.socket:
     if not target.tls:
         return connection
 
-    import hashlib
     import ssl
 
-    if not target.fingerprint:
-        return ssl.create_default_context().wrap_socket(connection, server_hostname=url.hostname)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.check_hostname = False
-    context.verify_mode = ssl.CERT_NONE
-    secure = context.wrap_socket(connection, server_hostname=url.hostname)
-    if hashlib.sha256(secure.getpeercert(binary_form=True) or b"").hexdigest() != target.fingerprint:
-        secure.close()
-        raise target.changed_certificate()
-    return secure
+    from orca_daemon.calling.pinning import pinned_context
+
+    context = pinned_context(target.fingerprint) if target.fingerprint else ssl.create_default_context()
+    return context.wrap_socket(connection, server_hostname=url.hostname)
+
+
+def call(target: Target, request: bytes, timeout: float = ANSWER_SECONDS) -> Any:
+    """Send an encoded JSON-RPC request, and return its result."""
+    reply = post(target, "/rpc", request, timeout)
+    if "result" not in reply:
+        raise http_error(target.url, 200)
+    return reply["result"]
 
 
 def post(target: Target, path: str, body: bytes, timeout: float = ANSWER_SECONDS) -> dict[str, Any]:
     """Return the JSON object that answers, or raise the error that it carries."""
-    host, slash, prefix = target.url.partition("://")[2].partition("/")
+    authority, slash, prefix = target.url.partition("://")[2].partition("/")
     headers = {
-        "Host": host,
+        "Host": authority,
         "Content-Type": "application/json",
         "Content-Length": len(body),
         "Connection": "close",
@@ -88,9 +89,7 @@ def post(target: Target, path: str, body: bytes, timeout: float = ANSWER_SECONDS
     with connect(target) as connection, connection.makefile("rb") as stream:
         connection.settimeout(timeout)
         try:
-            # A refusal may come, and the connection close, before a large body has all left.
-            with contextlib.suppress(ConnectionError):
-                connection.sendall(f"{head}\r\n".encode() + body)
+            _send(connection, f"{head}\r\n".encode() + body)
             status, content = _read_response(stream)
         except (OSError, ValueError) as error:
             raise outcome_unknown(error) from None
@@ -100,10 +99,17 @@ def post(target: Target, path: str, body: bytes, timeout: float = ANSWER_SECONDS
         answer = None
     if isinstance(answer, dict):
         if isinstance(answer.get("error"), dict):
-            raise error_from(answer["error"])
+            raise rpc_error(answer["error"])
         if 200 <= status < 300:
             return answer
     raise http_error(target.url, status)
+
+
+def _send(connection: socket.socket, request: bytes) -> None:
+    try:
+        connection.sendall(request)
+    except ConnectionError:
+        return  # the daemon may refuse a large body and close before it has all left; the refusal is readable
 
 
 def _read_response(stream: io.BufferedReader) -> tuple[int, bytes]:

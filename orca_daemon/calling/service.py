@@ -1,6 +1,7 @@
-"""`service.json`: the record that systemd or launchd, and no client, starts this home's daemon."""
+"""`service.json`, which tells callers to start this home's daemon through systemd or launchd."""
 
 import contextlib
+import json
 import os
 import shlex
 import subprocess
@@ -28,7 +29,8 @@ def load_service(home: Home) -> ServiceRecord | None:
 
 
 def store_service(home: Home, path: str, start: list[str]) -> None:
-    write_private(home.path(_FILE), msgspec.json.encode(ServiceRecord(_VERSION, path, start)))
+    record = ServiceRecord(_VERSION, path, start)
+    write_private(home.path(_FILE), json.dumps(msgspec.to_builtins(record)).encode())
 
 
 def forget_service(home: Home) -> None:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class ShellGate:
-    """A host that predates `shell` might ignore it and start another one, so it is asked first.
+    """A daemon older than the `shell` parameter might ignore it and start another shell, so ask first.
 
     with ShellGate(shell) as gate:
         gate.check(call("status.get"))
@@ -45,7 +45,7 @@ class ShellGate:
 
 
 def callers_path(path: str) -> str:
-    """Resolve a path as the caller's shell would, for a host on the same machine."""
+    """Resolve a path as the caller's shell would, for a daemon on the same machine."""
     path = os.path.expanduser(path)
     # On Windows a leading slash is a path in WSL, which must not gain a drive.
     if not path or path.startswith("/"):
@@ -57,5 +57,5 @@ def callers_path(path: str) -> str:
 
 
 def in_callers_folder(params: dict[str, Any]) -> dict[str, Any]:
-    """A project has a folder of its own, and a relative `cwd` is then inside that."""
+    """Resolve `cwd` against the caller's folder, unless a project supplies the folder."""
     return params if "project" in params else {**params, "cwd": callers_path(params.get("cwd", "."))}

@@ -11,9 +11,9 @@ import time
 
 import filelock
 
-from orca_client._http import connect
-from orca_client._service import load_service, run_manager
-from orca_client._target import local_target
+from orca_daemon.calling.one_shot import connect
+from orca_daemon.calling.service import load_service, run_manager
+from orca_daemon.calling.target import local_target
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.files import make_private_folder
 from orca_daemon.protocol.local.home import Home
@@ -26,7 +26,7 @@ _POLL_SECONDS = 0.1
 # `-P` keeps a file in the working folder from standing in for a module.
 SERVE_COMMAND = (sys.executable, "-P", "-m", "orca_cli", "serve")
 
-# These describe the caller's terminal, folder and host, which the daemon's terminals do not share.
+# These describe the caller's terminal, folder and choice of daemon. New terminals must not inherit them.
 _CALLERS_VARIABLES = {
     *("TERM", "TERMCAP", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES"),
     *("TMUX", "TMUX_PANE", "STY", "WINDOW", "PWD", "OLDPWD"),
@@ -118,8 +118,9 @@ def _spawn(home: Home, port: int) -> None:
         assert process.stdout
         with process.stdout:
             lines.put(process.stdout.readline())
-        process.wait()  # a caller that outlives the daemon gets no zombie
+        process.wait()  # or the daemon would stay a zombie for as long as the caller lives
 
+    # Nobody joins this thread: it lasts as long as the daemon, which is meant to outlive the caller.
     threading.Thread(target=watch, name="orca-daemon", daemon=True).start()
     answer = {}
     with contextlib.suppress(queue.Empty, ValueError):
@@ -149,7 +150,7 @@ def _detach(command: list[str], environ: dict[str, str], stderr: int) -> subproc
         return start(0)
     # A hidden console rather than none, or pywinpty would open a visible one.
     flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-    try:  # sshd and CI runners end every process of their job
+    try:  # leave the caller's job if it allows that: sshd and CI runners end every process in theirs
         return start(flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)
     except PermissionError:
         return start(flags)

@@ -33,19 +33,10 @@ class Target:
     def headers(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.token}"} if self.token else {}
 
-    def unreachable(self, cause: object) -> OrcaError:
-        return OrcaError(
-            "runtime_unavailable",
-            f"Could not reach the daemon at {self.socket_path or self.url}: {cause}. Check that it runs.",
-        )
-
-    def changed_certificate(self) -> OrcaError:
-        return OrcaError(
-            "runtime_unavailable",
-            f"The certificate of {self.url} does not have the pinned fingerprint, so nothing was sent. "
-            "If the host really has a new certificate, remove the environment and pair again.",
-            reason="certificate_changed",
-        )
+    @property
+    def address(self) -> str:
+        """How a message names it."""
+        return self.socket_path or self.url
 
 
 def _is_one_word(text: str) -> bool:
@@ -89,13 +80,13 @@ def local_target(home: Home) -> Target:
         if sys.platform != "win32":
             return Target("http://localhost", token, socket_path=home.socket_path())
         # After a crash anyone may hold the port, and must not be handed the token.
-        if _wrote(pid, home.runtime_file):
+        if _is_author(pid, home.runtime_file):
             return Target(url, token)
     raise OrcaError("runtime_unavailable", f"No daemon is running in {home.folder}. Run `orca serve`.")
 
 
-def _wrote(pid: int, path: str) -> bool:
-    """Tell a live process from a later one with the same id."""
+def _is_author(pid: int, path: str) -> bool:
+    """Whether `pid` is still the process that wrote `path`, and not a later one that was given its id."""
     import psutil
 
     try:
@@ -105,6 +96,6 @@ def _wrote(pid: int, path: str) -> bool:
 
 
 def is_local(home: Home, named: Target | None) -> bool:
-    """Whether the host has the caller's files. Loopback proves nothing: it may be a tunnel or a container."""
+    """Whether the daemon sees the caller's files. A loopback address may be a tunnel or a container."""
     runtime = named and _read_runtime(home)
     return named is None or bool(runtime and runtime[:2] == (named.url, named.token))
