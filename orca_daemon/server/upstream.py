@@ -10,6 +10,8 @@ from typing import Any
 import aiohttp
 import msgspec
 
+from orca_daemon.calling.failures import not_connected
+from orca_daemon.calling.pinning import pinned_context
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.environments import SavedEnvironment
 from orca_daemon.protocol.local.keepalive import keep_alive
@@ -38,10 +40,9 @@ class Upstream:
         self.name = environment.name
         self._url = f"{environment.url.rstrip('/')}/rpc"
         pin = environment.fingerprint
-        # aiohttp checks the pin between the TLS handshake and the first byte of the request.
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(
-                ssl=aiohttp.Fingerprint(bytes.fromhex(pin)) if pin else True, socket_factory=_open_socket
+                ssl=pinned_context(pin) if pin else True, socket_factory=_open_socket
             ),
             headers={"Authorization": f"Bearer {environment.token}"},
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -59,21 +60,13 @@ class Upstream:
         )
 
     def _unavailable(self, error: Exception) -> OrcaError:
-        where = f"Environment {self.name!r}"
-        if isinstance(error, aiohttp.ServerFingerprintMismatch):
-            return OrcaError(
-                "runtime_unavailable",
-                f"{where} has another certificate than the one pinned at pairing, so the token was not sent. "
-                "If you changed it, pair again.",
-                reason="certificate_changed",
-            )
         if isinstance(error, aiohttp.ClientResponseError):
             if error.status == 401:
-                return OrcaError("unauthorized", f"{where} has revoked this machine's token. Pair again.")
-            cause = f"it answered HTTP {error.status}"
-        else:
-            cause = str(error) or "it did not answer in time"
-        return OrcaError("runtime_unavailable", f"{where} cannot be reached at {self._url}: {cause}.")
+                return OrcaError(
+                    "unauthorized", f"Environment {self.name!r} has revoked this machine's token. Pair again."
+                )
+            error = ConnectionError(f"it answered HTTP {error.status}")
+        return not_connected(f"{self._url} (environment {self.name!r})", error)
 
     @contextlib.contextmanager
     def _nothing_sent(self) -> Iterator[None]:
@@ -109,11 +102,7 @@ class Upstream:
         try:
             async with asyncio.timeout(limits.CONNECT_SECONDS + seconds):
                 return await self._post(body)
-        except (
-            aiohttp.ClientConnectorError,
-            aiohttp.ConnectionTimeoutError,
-            aiohttp.ServerFingerprintMismatch,
-        ) as error:
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
             raise self._unavailable(error) from None
         except _FAILURES as error:
             # A 4xx is a refusal at the door; a proxy's 5xx may come after the call was made.
