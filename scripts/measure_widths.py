@@ -1,4 +1,4 @@
-"""Write orca_daemon/screen/width_table.py from the widths that xterm.js gives every code point.
+"""Write orca_daemon/screen/engine/width_table.py from the widths that xterm.js gives every code point.
 
 Run `npm ci` in tests/screen first.
 """
@@ -35,7 +35,7 @@ def ranges(widths: str, wanted: str) -> str:
 
 if __name__ == "__main__":
     widths = measure()
-    (ROOT / "orca_daemon/screen/width_table.py").write_text(
+    (ROOT / "orca_daemon/screen/engine/width_table.py").write_text(
         '"""Code points that are not one cell wide. Written by scripts/measure_widths.py."""\n\n'
         f'ZERO = """\n{ranges(widths, "0")}\n"""\n\nDOUBLE = """\n{ranges(widths, "2")}\n"""\n'
     )

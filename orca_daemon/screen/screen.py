@@ -2,30 +2,37 @@
 
 import itertools
 from collections.abc import Callable
-from typing import Literal, Self
+from typing import Self
 
-from orca_daemon.screen import checkpoint, fast_forward, modes, replies
-from orca_daemon.screen.emulator import Emulator
-from orca_daemon.screen.parser import Parser
-from orca_daemon.screen.reflow import logical_lines
-from orca_daemon.screen.row import EMPTY
-from orca_daemon.screen.snapshot import Snapshot
-from orca_daemon.screen.transcript import Lines
+from orca_daemon.protocol.wire import MAX_COLS, MAX_ROWS
+from orca_daemon.screen import checkpoint
+from orca_daemon.screen.engine import modes, replies
+from orca_daemon.screen.engine.emulator import MIN_COLUMNS, Emulator
+from orca_daemon.screen.engine.parser import Parser
+from orca_daemon.screen.engine.transcript import Lines
+from orca_daemon.screen.engines import DEFAULT_ENGINE, ENGINES, Engine
+from orca_daemon.screen.render import text
+from orca_daemon.screen.render.snapshot import Snapshot
 
-MIN_COLUMNS = 2  # as in xterm.js, so that a wide character always fits
 
-Engine = Literal["compiled", "python"]
-DEFAULT_ENGINE: Engine = "python"
+def _check_size(cols: int, rows: int) -> None:
+    if not (0 < cols <= MAX_COLS and 0 < rows <= MAX_ROWS):
+        raise ValueError(f"a screen cannot be {cols}x{rows}: the largest is {MAX_COLS}x{MAX_ROWS}")
 
 
 class Screen:
     """Bytes in; text, snapshots, modes and replies out. One thread at a time."""
 
     def __init__(self, cols: int, rows: int, scrollback: int = 5000, engine: Engine = DEFAULT_ENGINE) -> None:
+        _check_size(cols, rows)
         self._adopt(Parser(Emulator(max(cols, MIN_COLUMNS), rows, scrollback)), cols, engine)
 
     def _adopt(self, parser: Parser, cols: int, engine: Engine) -> None:
+        if engine not in ENGINES:
+            raise LookupError(f"the {engine} screen engine is not available")
         self.engine = engine
+        self._loops = ENGINES[engine]
+        parser.fast_path = self._loops.fast_path
         self._parser = parser
         self._emulator = parser.emulator
         self.cols = cols
@@ -41,18 +48,8 @@ class Screen:
         """How many of the last bytes fed are an unfinished character or sequence, which a snapshot omits."""
         return len(self._parser.pending)
 
-    @property
-    def can_fast_forward(self) -> bool:
-        return fast_forward.allowed(self._emulator)
-
-    def fast_forward(self, backlog: bytes) -> int:
-        """Consume the start of plain output whose lines would be gone by its end, and return how many bytes.
-
-        Skipped lines do not reach `on_line`. Feed the rest before looking at the screen.
-        """
-        return fast_forward.fast_forward(self._parser, backlog)
-
     def resize(self, cols: int, rows: int) -> None:
+        _check_size(cols, rows)
         self._emulator.resize(rows, max(cols, MIN_COLUMNS))
         self.cols, self.rows = cols, rows
 
@@ -92,7 +89,10 @@ class Screen:
 
     @property
     def on_line(self) -> Callable[[int, str], None] | None:
-        """Gets each logical line's number and text as a line feed ends it, or as it is lost unreported."""
+        """Gets each logical line's number and text as a line feed ends it, or as it is lost unreported.
+
+        It is called during `feed`, and must not use the screen.
+        """
         return self._emulator.transcript.on_line
 
     @on_line.setter
@@ -101,37 +101,28 @@ class Screen:
 
     def read(self, cursor: int | None, limit: int | None) -> Lines:
         """The first completed lines from `cursor` on; without one, the last of the history and screen."""
-        emulator = self._emulator
         if cursor is not None:
-            return emulator.transcript.read(cursor, limit)
-        shown, history = reversed(emulator.page.rows), emulator.main.upwards()
-        parts = (shown, history) if self.alternate else (itertools.chain(shown, history),)
-        lines = itertools.chain.from_iterable(map(logical_lines, parts))
-        texts = ("".join([row.render() for row in line]).rstrip(" ") for line in lines)
-        upwards = itertools.dropwhile(lambda text: not text, texts)
-        found = list(itertools.islice(upwards, limit))
-        limited = next(upwards, None) is not None
-        return Lines(found[::-1], emulator.transcript.count, emulator.main.history.dropped > 0, limited)
+            return self._emulator.transcript.read(cursor, limit)
+        return text.last_lines(self._emulator, limit, self._loops.text_of)
 
     @property
     def history_rows(self) -> int:
         return len(self._emulator.main.history.items)
 
     def fingerprint(self) -> int:
-        columns = self._emulator.columns
-        rows = self._emulator.page.rows
-        return hash(
-            tuple(hash((row.text.replace(EMPTY, " ").rstrip(" "), *row.styles_to(columns))) for row in rows)
-        )
+        return text.fingerprint(self._emulator)
 
     # Whole state
 
     def snapshot(self, scrollback: int | None = None) -> str:
-        return Snapshot(self._emulator).render(scrollback) + self._parser.opened
+        snapshot = Snapshot(self._emulator, self._loops.painter, self._loops.rewrap)
+        return snapshot.render(scrollback) + self._parser.opened
 
     def copy(self) -> Self:
         """A screen in the same state, which a thread can go over while this one takes more output."""
-        return self.restore(self.checkpoint(), self._emulator.scrollback, self.engine)
+        twin = type(self).__new__(type(self))
+        twin._adopt(self._parser.copy(), self.cols, self.engine)
+        return twin
 
     def checkpoint(self) -> bytes:
         return checkpoint.dump(self._parser, self.cols)

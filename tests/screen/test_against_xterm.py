@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from orca_daemon.screen import OutputFilter, Screen
-from orca_daemon.screen.widths import WIDTHS
+from orca_daemon.screen.engine.widths import WIDTHS
 from scripts.measure_widths import measure
 from tests.screen.vocabulary import SETTLE, SGR, WORDS, sequences
 from tests.support.programs import missing
@@ -105,7 +105,8 @@ def test_changes_of_height(xterm):
 
 
 def test_reflow(xterm):
-    pieces = [*WORDS, *["\r\n"] * 6, "\t", "\x1b[H\x1b[2J", *(f"\x1b[{s}m" for s in SGR[:9])]
+    # At each resize xterm.js may take an empty cell before a wide character for the gap of a wrap.
+    pieces = [*WORDS, *["\r\n"] * 6, "\t.", "\x1b[H\x1b[2J", *(f"\x1b[{s}m" for s in SGR[:9])]
     for seed in range(500):
         rng = random.Random(seed)
         steps = []

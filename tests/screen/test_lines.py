@@ -5,7 +5,7 @@ import random
 import pytest
 
 from orca_daemon.screen import Screen
-from orca_daemon.screen.transcript import MAX_LINE_LENGTH
+from orca_daemon.screen.engine.transcript import MAX_LINE_LENGTH
 
 
 def shown(text, cols=10, rows=4, scrollback=100):

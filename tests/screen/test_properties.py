@@ -6,7 +6,7 @@ import pytest
 
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.screen import OutputFilter, Screen
-from tests.screen.vocabulary import CLUSTERS, SGR, UNDERLINES, WORDS, chunks, sequences
+from tests.screen.vocabulary import chunks, sequences
 
 
 def observe(screen):
@@ -61,8 +61,8 @@ def test_a_damaged_or_newer_checkpoint_is_refused():
     for damaged in b"", data[:15], data[:-1], data[:-1] + b"?", b"x" + data:
         with pytest.raises(ValueError, match="checkpoint"):
             Screen.restore(damaged, 10)
-    with pytest.raises(OrcaError, match="format 2"):
-        Screen.restore(data[:13] + b"\2" + data[14:], 10)
+    with pytest.raises(OrcaError, match="format 3"):
+        Screen.restore(data[:13] + b"\3" + data[14:], 10)
 
 
 def test_random_bytes_and_resizes_never_raise():
@@ -89,45 +89,3 @@ def test_random_bytes_and_resizes_never_raise():
             assert screen.cursor[1] in range(screen.rows)
         screen.finish()
         assert observe(Screen.restore(screen.checkpoint(), 30))[0] == screen.snapshot()
-
-
-def test_fast_forward_equals_a_full_parse():
-    skipped = 0
-    for seed in range(200):
-        rng = random.Random(seed)
-        styles = [f"\x1b[{code}m" for code in rng.sample(SGR + UNDERLINES, rng.choice([0, 2, 10]))]
-        extras = rng.sample(["\n", "\r", "\t", "\x1b[K", "\x1b(B", *CLUSTERS[:6]], 4)
-        pieces = rng.choices([*WORDS, *styles, *extras, *["\r\n"] * 6], k=3000)
-        backlog = "".join(pieces).encode()
-        before = output(rng, 30) + b"\x1b[?1049l\x1b[r\x0f\x1b(B\x1b[%dH" % rng.randint(1, 5) + backlog[:7]
-        backlog = backlog[7 : -rng.randint(1, 9)]
-        full, fast = Screen(12, 5, 20), Screen(12, 5, 20)
-        full.feed(before + backlog)
-        fast.feed(before)
-        assert fast.can_fast_forward
-        count = fast.fast_forward(backlog[: len(backlog) // 2])
-        fast = Screen.restore(fast.checkpoint(), 20)
-        count += fast.fast_forward(backlog[count:])
-        fast.feed(backlog[count:])
-        assert observe(fast) == observe(full), seed
-        skipped += count / len(backlog)
-    assert skipped > 120
-
-
-@pytest.mark.parametrize("setup", [b"\x1b[2;4r", b"\x1b[?1049h", b"\x1b(0"])
-def test_some_modes_forbid_fast_forward(setup):
-    screen = Screen(12, 5, 20)
-    screen.feed(setup)
-    assert not screen.can_fast_forward
-    assert screen.fast_forward(b"line\r\n" * 5000) == 0
-
-
-def test_fast_forward_keeps_a_style_that_was_set_long_before():
-    lines = b"\x1b[31mred\x1b[39m\r\n" * 3000
-    backlog = lines + b"\x1b[3m\x1b[1;42m\x1b[23m" + lines
-    full, fast = Screen(12, 5, 20), Screen(12, 5, 20)
-    full.feed(backlog)
-    count = fast.fast_forward(backlog)
-    fast.feed(backlog[count:])
-    assert count > len(backlog) * 0.9
-    assert observe(fast) == observe(full)

@@ -5,7 +5,7 @@ import pytest
 
 from orca_daemon.protocol.versions import VERSION
 from orca_daemon.screen import OutputFilter, Screen
-from orca_daemon.screen.emulator import Emulator
+from orca_daemon.screen.engine.emulator import Emulator
 
 
 def shown(text):

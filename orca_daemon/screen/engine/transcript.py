@@ -15,9 +15,9 @@ import itertools
 from collections.abc import Callable
 from typing import NamedTuple
 
-from orca_daemon.screen.log import Log
-from orca_daemon.screen.page import Page
-from orca_daemon.screen.row import CONTINUED, UNCOUNTED, Row
+from orca_daemon.screen.engine.log import Log
+from orca_daemon.screen.engine.page import Page
+from orca_daemon.screen.engine.row import CONTINUED, UNCOUNTED, Row
 
 MAX_LINE_LENGTH = 1 << 20
 # A line feed can end the same line again and again, so it looks at only this much of a completed one.
@@ -38,6 +38,12 @@ class Transcript:
         self.recording = True  # false on the alternate screen, whose lines are reported but not counted
         self.on_line: Callable[[int, str], None] | None = None
 
+    def copy(self) -> "Transcript":
+        """A copy has no listener."""
+        twin = Transcript(0)
+        twin.log, twin.recording = self.log.copy(), self.recording
+        return twin
+
     @property
     def count(self) -> int:
         return self.log.dropped + len(self.log.items)
@@ -45,12 +51,12 @@ class Transcript:
     def read(self, cursor: int, limit: int | None) -> Lines:
         start = min(max(cursor, self.log.dropped), self.count)
         end = self.count if limit is None else min(start + limit, self.count)
-        lines = list(itertools.islice(self.log.items, start - self.log.dropped, end - self.log.dropped))
+        items, dropped = self.log.items, self.log.dropped
+        if start - dropped < self.count - end:
+            lines = list(itertools.islice(items, start - dropped, end - dropped))
+        else:  # a deque is walked from one of its ends, and readers mostly ask for the newest lines
+            lines = list(itertools.islice(reversed(items), self.count - end, self.count - start))[::-1]
         return Lines(lines, end, cursor < start, end < self.count)
-
-    def skip(self, count: int) -> None:
-        """Count lines that are gone before anyone could read them."""
-        self.log = Log(self.log.limit, dropped=self.count + count)
 
     def command_started(self, page: Page, y: int) -> None:
         for row in page.rows[y:]:

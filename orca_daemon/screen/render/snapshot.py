@@ -1,24 +1,29 @@
 """The sequences that bring a fresh terminal to the emulator's state."""
 
 import itertools
+from collections.abc import Iterable
 
 from pyte.modes import DECAWM, DECOM, DECTCEM, IRM
 
-from orca_daemon.screen import modes
-from orca_daemon.screen.charsets import ASCII
-from orca_daemon.screen.emulator import Emulator
-from orca_daemon.screen.page import TAB_WIDTH, Page, SavedCursor
-from orca_daemon.screen.painter import Painter
-from orca_daemon.screen.row import EMPTY, thaw
-from orca_daemon.screen.style import BACKGROUND
+from orca_daemon.screen.engine import modes
+from orca_daemon.screen.engine.charsets import ASCII
+from orca_daemon.screen.engine.emulator import Emulator
+from orca_daemon.screen.engine.frozen import freeze
+from orca_daemon.screen.engine.page import TAB_WIDTH, Page, SavedCursor
+from orca_daemon.screen.engine.style import BACKGROUND
+from orca_daemon.screen.render.history import Rewrap, batches, last_rows
+from orca_daemon.screen.render.painter import Painter
 
 _SHIFTS = ("\x0f", "\x0e", "\x1bn", "\x1bo")
 
 
-class Snapshot(Painter):
-    def __init__(self, emulator: Emulator) -> None:
-        super().__init__(emulator.columns, emulator.lines, emulator.links)
+class Snapshot:
+    def __init__(self, emulator: Emulator, painter: type[Painter], rewrap: Rewrap) -> None:
         self._emulator = emulator
+        self._rewrap = rewrap
+        self._painter = painter(emulator.columns, emulator.lines, emulator.links.targets)
+        self.write, self.use = self._painter.write, self._painter.use
+        self._parts: list[str] = []
 
     def render(self, scrollback: int | None) -> str:
         emulator = self._emulator
@@ -27,20 +32,27 @@ class Snapshot(Painter):
             self.write("\x1b[?1047h")
             self._save_cursor(alternate, "\x1b7")
             self.write("\x1b[?1047l\x1b[H")
-        history = main.history.items
-        skipped = 0 if scrollback is None else max(len(history) - scrollback, 0)
-        self.paint(itertools.chain(map(thaw, itertools.islice(history, skipped, None)), main.rows))
+        self._paint(last_rows(main.history.items, scrollback, emulator.columns, self._rewrap), main)
         self._lay_out(main)
         if emulator.page is alternate:
             self._enter_alternate()
-            self.paint(alternate.rows)
+            self._paint((), alternate)
             self._lay_out(alternate)
         if emulator.page.saved != SavedCursor():
             self._save_cursor(emulator.page, "\x1b7")
         self._set_status()
         self._set_modes()
         self._set_cursor()
-        return "".join(self.parts)
+        return "".join([*self._parts, self._painter.take()])
+
+    def _paint(self, history: Iterable[bytes], page: Page) -> None:
+        shown = (freeze(row, self._emulator.columns) for row in page.rows)
+        previous = None
+        for batch in batches(itertools.chain(history, shown)):
+            self._painter.paint(batch, previous)
+            self._parts.append(self._painter.take())
+            previous = batch[-1]
+        self.use(0)
 
     def _move(self, x: int, y: int) -> None:
         self.write(f"\x1b[{y + 1};{x + 1}H")
@@ -118,10 +130,10 @@ class Snapshot(Painter):
         if joinable and IRM in emulator.mode:
             self.write(f"\x1b[{x - start}P")
         elif x == emulator.columns and not joinable:
-            style = row.styles_to(x)[start]
+            style = row.style_at(start)
             self.use(style)
             self.write(last or " ")
-            erased = not (row.text.strip(EMPTY) or style & ~BACKGROUND) and row.styles_to(x) == [style] * x
+            erased = not (row.cells or style & ~BACKGROUND) and len(list(row.runs(x))) == 1
             # Either keeps the wrap pending, and leaves nothing to repeat.
             self.write("\x1b[1K" if erased else modes.sequence(DECAWM, True))
         if not restored:

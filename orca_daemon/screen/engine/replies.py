@@ -3,8 +3,9 @@
 from pyte.modes import DECOM
 
 from orca_daemon.protocol.versions import VERSION
-from orca_daemon.screen import modes, palette
-from orca_daemon.screen.emulator import Emulator
+from orca_daemon.screen import palette
+from orca_daemon.screen.engine import modes
+from orca_daemon.screen.engine.emulator import Emulator
 from orca_daemon.screen.syntax import parse_csi, parse_osc
 
 # There is no font here. Programs ask for pixels mostly to learn a cell's shape.

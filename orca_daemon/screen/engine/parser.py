@@ -6,12 +6,13 @@ regular expression can cut everything before it into text and whole tokens.
 
 import codecs
 import re
+from collections.abc import Callable
 
 from pyte.modes import IRM
 
-from orca_daemon.screen.charsets import ASCII
-from orca_daemon.screen.commands import COMMANDS
-from orca_daemon.screen.emulator import Emulator
+from orca_daemon.screen.engine.charsets import ASCII
+from orca_daemon.screen.engine.commands import COMMANDS
+from orca_daemon.screen.engine.emulator import Emulator
 from orca_daemon.screen.syntax import CAN, CONTROLS, normalize, split_controls
 
 MAX_PENDING = 64 * 1024
@@ -49,27 +50,44 @@ _C1_INTRODUCER = re.compile(rb".*(\xc2[\x90\x98\x9b\x9d-\x9f])", re.DOTALL)
 _MEANINGLESS = {"[": "\x1b[0?", "]": "\x1b]-", "P": "\x1bP0?", "X": "\x1bX", "^": "\x1b^", "_": "\x1b_-"}
 
 
+# Runs the whole tokens that its bytes start with, and passes those that it does not know to its last
+# argument. It returns their length, and whether the rest is no more than a short, ordinary unfinished token.
+FastPath = Callable[[Emulator, bytes, Callable[[Emulator, str], None]], tuple[int, bool]]
+
+
 class Parser:
     def __init__(self, emulator: Emulator) -> None:
         self.emulator = emulator
+        self.fast_path: FastPath | None = None
         self.pending = b""
         emulator.allowance = SAVED_ALLOWANCE
         self.opened = ""  # the start of an unfinished sequence that could not stay in `pending`
+
+    def copy(self) -> "Parser":
+        twin = Parser(self.emulator.copy())
+        twin.pending, twin.opened = self.pending, self.opened
+        return twin
 
     def feed(self, data: bytes) -> None:
         emulator = self.emulator
         emulator.allowance = min(emulator.allowance, SAVED_ALLOWANCE) + len(data) * ALLOWANCE_PER_BYTE
         opened = self.opened.encode()
         data = b"".join((opened, self.pending, data))
+        if self.fast_path:
+            done, only_waiting = self.fast_path(emulator, data, run)
+            data, opened = data[done:], opened[done:]
+            if only_waiting and not opened:
+                self.pending, self.opened = data, ""
+                return
         text, end = codecs.utf_8_decode(data, "ignore", False)
         text = normalize(text)
         self.opened = ""
         start = text.rfind("\x1b")
         if start < 0 or not _UNFINISHED.fullmatch(text, start):
             self.pending = data[end:]
-            self._run(text)
+            run(emulator, text)
             return
-        self._run(text[:start])
+        run(emulator, text[:start])
         position = data.rfind(b"\x1b")
         if data.find(b"\xc2", position + 1) >= 0 and (c1 := _C1_INTRODUCER.match(data, position + 1)):
             position = c1.start(1)
@@ -78,7 +96,7 @@ class Parser:
         if not (too_long or position < len(opened) or len(controls) > MAX_DEFERRED_CONTROLS):
             self.pending = data[position:]
             return
-        self._run("".join(controls))
+        run(emulator, "".join(controls))
         self.opened = _MEANINGLESS.get(sequence[1:2], sequence[:4]) if too_long else sequence
         self.pending = data[end:]
 
@@ -86,37 +104,33 @@ class Parser:
         if self.pending or self.opened:
             self.feed(CAN.encode())
 
-    def _run(self, text: str) -> None:
-        """This loop is the cost of all output, so it spells out the commonest cases."""
-        emulator, commands = self.emulator, COMMANDS
-        columns = emulator.columns
-        pieces = _TOKEN.split(text)
-        tail = pieces.pop()
-        remaining = iter(pieces)
-        for text, token in zip(remaining, remaining, strict=True):
-            if text:
-                cursor = emulator.cursor
-                x = cursor.x
-                end = x + len(text)
-                if (
-                    end <= columns
-                    and text.isascii()
-                    and emulator.glyphs == ASCII
-                    and IRM not in emulator.mode
-                ):
-                    emulator.page.rows[cursor.y].write(x, text, emulator.pen)
-                    cursor.x = end
-                    emulator.joinable = True
-                else:
-                    emulator.draw(text)
-            handler, arguments = commands[token]
-            if handler is None:
-                keep, add = arguments
-                emulator.pen = emulator.pen & keep | add
-            elif arguments:
-                handler(emulator, *arguments)
+
+def run(emulator: Emulator, text: str) -> None:
+    """Run normalized text. The Python engine spends its time here, so common cases are spelled out."""
+    commands = COMMANDS
+    columns = emulator.columns
+    pieces = _TOKEN.split(text)
+    tail = pieces.pop()
+    remaining = iter(pieces)
+    for text, token in zip(remaining, remaining, strict=True):
+        if text:
+            cursor = emulator.cursor
+            x = cursor.x
+            end = x + len(text)
+            if end <= columns and text.isascii() and emulator.glyphs == ASCII and IRM not in emulator.mode:
+                emulator.page.rows[cursor.y].write(x, text, emulator.pen)
+                cursor.x = end
+                emulator.joinable = True
             else:
-                handler(emulator)
-            emulator.joinable = False
-        if tail:
-            emulator.draw(tail)
+                emulator.draw(text)
+        handler, arguments = commands[token]
+        if handler is None:
+            keep, add = arguments
+            emulator.pen = emulator.pen & keep | add
+        elif arguments:
+            handler(emulator, *arguments)
+        else:
+            handler(emulator)
+        emulator.joinable = False
+    if tail:
+        emulator.draw(tail)

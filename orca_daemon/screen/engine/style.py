@@ -1,8 +1,8 @@
 """A cell's style, packed into one integer, and its translation from and to SGR.
 
 An integer needs no table to look it up in, so there is none to outgrow, and any SGR sequence comes down to
-`style & keep | add`. From the lowest bit: foreground, attributes, background, underline colour, the
-hyperlink's key, and last the cell's combining marks, which thus move and vanish with their cell.
+`style & keep | add`. From the lowest bit: foreground, attributes, background, underline colour, and the
+hyperlink's key. Rows hold a style as 16 bytes, lowest first.
 """
 
 import functools
@@ -12,7 +12,8 @@ from collections.abc import Sequence
 _BASIC, _INDEXED, _RGB = (kind << 24 for kind in (1, 2, 3))
 _COLOUR = (1 << 26) - 1
 _FOREGROUND_AT, _UNDERLINE_AT, _BACKGROUND_AT, _UNDERLINE_COLOUR_AT = 0, 35, 38, 64
-LINK_AT, MARKS_AT = 90, 154
+LINK_AT = 90
+SIZE = 16
 
 _BOLD, _DIM, _ITALIC, _BLINK, _INVERSE, _HIDDEN, _STRUCK, _OVERLINE, PROTECTED = (
     1 << n for n in range(26, 35)
@@ -21,8 +22,8 @@ _UNDERLINE = 7 << _UNDERLINE_AT
 BACKGROUND = _COLOUR << _BACKGROUND_AT
 UNDERLINE_COLOUR = _COLOUR << _UNDERLINE_COLOUR_AT
 RENDITION = (1 << LINK_AT) - 1
-WITHOUT_MARKS = (1 << MARKS_AT) - 1
-LINK = WITHOUT_MARKS ^ RENDITION
+_ALL = (1 << 8 * SIZE) - 1
+LINK = _ALL ^ RENDITION
 
 # xterm.js draws the underline after SGR 59 differently from one after SGR 0, so the two are kept apart.
 _EXPLICIT_DEFAULT = 1
@@ -71,7 +72,7 @@ def parse_sgr(parameters: Sequence[list[int]]) -> tuple[int, int]:
                 clear, add = _COLOUR << _COLOUR_FIELDS[code], colour << _COLOUR_FIELDS[code]
         cleared |= clear
         added = added & ~clear | add
-    return WITHOUT_MARKS ^ cleared, added
+    return _ALL ^ cleared, added
 
 
 def _parse_colour(kind: int, index: int = 0, red: int = 0, green: int = 0, blue: int = 0) -> int:
@@ -103,10 +104,9 @@ def _colour_code(code: int, colour: int) -> str:
     return text if code == 58 else text.replace("::", ":").replace(":", ";")
 
 
-def marks_of(style: int) -> str:
-    marks = style >> MARKS_AT
-    return marks.to_bytes((marks.bit_length() + 7) // 8).decode()
+def pack(style: int) -> bytes:
+    return style.to_bytes(SIZE, "little")
 
 
-def with_marks(style: int, marks: str) -> int:
-    return style & WITHOUT_MARKS | int.from_bytes(marks.encode()) << MARKS_AT
+def unpack(style: bytes | bytearray) -> int:
+    return int.from_bytes(style, "little")

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from orca_daemon.screen import charsets
-from orca_daemon.screen.emulator import Emulator
-from orca_daemon.screen.row import Row
-from orca_daemon.screen.style import parse_sgr
+from orca_daemon.screen.engine import charsets
+from orca_daemon.screen.engine.emulator import Emulator
+from orca_daemon.screen.engine.row import Row
+from orca_daemon.screen.engine.style import parse_sgr
 from orca_daemon.screen.syntax import parse_csi, parse_osc, split_controls
 
 Handler = Callable[..., None]

@@ -8,8 +8,8 @@ import pyte
 from pyte.modes import DECOM
 from pyte.screens import Margins
 
-from orca_daemon.screen.modes import REVERSE_WRAP
-from orca_daemon.screen.page import Page
+from orca_daemon.screen.engine.modes import REVERSE_WRAP
+from orca_daemon.screen.engine.page import Page
 
 
 class Movement(pyte.Screen):

@@ -1,21 +1,24 @@
 """The top layer: modes, the two pages, the saved cursor, character sets and resets."""
 
+import copy
 from typing import Any
 
+import msgspec
 from pyte.modes import DECOM
+from pyte.screens import Cursor
 
-from orca_daemon.screen import modes
-from orca_daemon.screen.charsets import ASCII
-from orca_daemon.screen.editing import Editing
-from orca_daemon.screen.links import Links
-from orca_daemon.screen.log import Log
-from orca_daemon.screen.page import Page, SavedCursor
+from orca_daemon.screen.engine import modes
+from orca_daemon.screen.engine.charsets import ASCII
+from orca_daemon.screen.engine.editing import Editing
+from orca_daemon.screen.engine.links import Links
+from orca_daemon.screen.engine.page import Page, SavedCursor
+from orca_daemon.screen.engine.resize import resize_page
+from orca_daemon.screen.engine.status import Status
+from orca_daemon.screen.engine.style import LINK, LINK_AT, PROTECTED, UNDERLINE_COLOUR
+from orca_daemon.screen.engine.transcript import Transcript
 from orca_daemon.screen.palette import Palette
-from orca_daemon.screen.reflow import resize_page
-from orca_daemon.screen.status import Status
-from orca_daemon.screen.style import LINK, LINK_AT, PROTECTED, UNDERLINE_COLOUR
-from orca_daemon.screen.transcript import Transcript
 
+MIN_COLUMNS = 2  # as in xterm.js, so that a wide character always fits
 MAX_KEYBOARD_STACK = 16
 _KEYBOARD_FLAGS = 0b11111
 _NOT_SAVED = LINK | UNDERLINE_COLOUR
@@ -29,6 +32,20 @@ class Emulator(Editing):
         self.palette = Palette()
         self.main = self.page = Page(columns, lines, scrollback)
         super().__init__(columns, lines)
+        self.buffer = {}  # pyte's own cells are not used, and their factory would hold `self` in a cycle
+
+    def copy(self) -> "Emulator":
+        """The history's rows and the transcript's lines are immutable, so the two share them."""
+        twin = copy.copy(self)
+        twin.main, twin.alternate = self.main.copy(), self.alternate.copy()
+        twin.page = twin.main if self.page is self.main else twin.alternate
+        twin.transcript, twin.links = self.transcript.copy(), self.links.copy()
+        twin.status = msgspec.structs.replace(self.status, titles=self.status.titles.copy())
+        twin.palette = Palette()
+        twin.palette.changed = self.palette.changed.copy()
+        twin.cursor = Cursor(self.cursor.x, self.cursor.y)
+        twin.mode, twin.designated, twin.dirty = self.mode.copy(), self.designated.copy(), set()
+        return twin
 
     def reset(self) -> None:
         self.pen = 0
@@ -66,8 +83,7 @@ class Emulator(Editing):
         self.cursor.x, self.cursor.y = self.page.parked
         self.lines, self.columns = lines, columns
         log = self.transcript.log
-        if self.scrollback + lines > log.limit:
-            self.transcript.log = Log(self.scrollback + lines, log.items, log.dropped)
+        log.set_limit(max(log.limit, self.scrollback + lines))
 
     # Modes
 

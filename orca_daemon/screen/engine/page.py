@@ -1,10 +1,11 @@
 """The main or the alternate screen: its rows, and the state that each keeps for itself."""
 
+import copy
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from orca_daemon.screen.log import Log
-from orca_daemon.screen.row import Row, thaw
+from orca_daemon.screen.engine.log import Log
+from orca_daemon.screen.engine.row import Row
 
 TAB_WIDTH = 8
 
@@ -18,7 +19,8 @@ class SavedCursor(NamedTuple):
 
 class Page:
     def __init__(self, columns: int, lines: int, scrollback: int) -> None:
-        self.history: Log[bytes] = Log(scrollback)
+        self.scrollback = scrollback
+        self.history: Log[bytes] = Log(scrollback)  # frozen rows, each at the width that it was written at
         self.saved = SavedCursor()
         self.keyboard: list[int] = []  # the kitty protocol's stack of flags
         self.parked = (0, 0)  # where the cursor was when the other page took over
@@ -28,6 +30,12 @@ class Page:
         self.head_size = 0
         self.reset_layout(columns, lines)
 
+    def copy(self) -> "Page":
+        twin = copy.copy(self)
+        twin.history, twin.rows = self.history.copy(), [row.copy() for row in self.rows]
+        twin.keyboard, twin.head, twin.tabs = self.keyboard.copy(), self.head.copy(), self.tabs.copy()
+        return twin
+
     def reset_layout(self, columns: int, lines: int) -> None:
         self.top, self.bottom = 0, lines - 1
         self.tabs = set(range(0, columns, TAB_WIDTH))
@@ -35,10 +43,6 @@ class Page:
     def drop_head(self) -> None:
         self.head = []
         self.head_size = 0
-
-    def upwards(self) -> Iterator[Row]:
-        """The history's rows, newest first."""
-        return map(thaw, reversed(self.history.items))
 
     def line_start(self, y: int, highest: int = 0) -> int:
         while y > highest and self.rows[y].wrapped:

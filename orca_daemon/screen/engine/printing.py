@@ -1,15 +1,17 @@
 """The second layer: printing text, and the line feeds and wraps that scroll it into history."""
 
 import re
+from typing import Any
 
 from pyte.modes import DECAWM, IRM, LNM
 
-from orca_daemon.screen import charsets
-from orca_daemon.screen.movement import Movement
-from orca_daemon.screen.row import EMPTY, TAIL, Row, freeze
-from orca_daemon.screen.style import BACKGROUND
-from orca_daemon.screen.transcript import Transcript
-from orca_daemon.screen.widths import WIDTHS
+from orca_daemon.screen.engine import charsets
+from orca_daemon.screen.engine.frozen import freeze
+from orca_daemon.screen.engine.movement import Movement
+from orca_daemon.screen.engine.row import EMPTY, PLAIN, TAIL, Row
+from orca_daemon.screen.engine.style import BACKGROUND, pack
+from orca_daemon.screen.engine.transcript import Transcript
+from orca_daemon.screen.engine.widths import WIDTHS
 
 MAX_REPEAT = 65535
 
@@ -31,6 +33,10 @@ class Printing(Movement):
             return False
         self.allowance -= rows
         return True
+
+    def blank_style(self) -> Any:
+        """`Row.styles` for new rows, which take the pen's background and share it while they are blank."""
+        return pack(background) if (background := self.pen & BACKGROUND) else PLAIN
 
     def draw(self, data: str) -> None:
         if self.glyphs != charsets.ASCII:
@@ -94,7 +100,6 @@ class Printing(Movement):
             row.combine(cursor.x - 1, marks)
         elif marks := marks[: self.columns - cursor.x]:  # with nothing to join, each takes a cell
             row.write(cursor.x, marks, self.pen)
-            row.marked = True
             cursor.x += len(marks)
 
     def repeat(self, count: int) -> None:
@@ -120,7 +125,7 @@ class Printing(Movement):
 
     def _scroll(self, wrapped: bool = False) -> None:
         page = self.page
-        page.rows.insert(page.bottom + 1, Row(self.pen & BACKGROUND, wrapped))
+        page.rows.insert(page.bottom + 1, Row(self.blank_style(), wrapped))
         if page.top:
             self.transcript.erasing(page, page.top, page.top + 1)
             del page.rows[page.top]
@@ -128,7 +133,7 @@ class Printing(Movement):
         self.transcript.scrolling_off(page)
         row = page.rows.pop(0)
         if self.transcript.recording:
-            page.history.append(freeze(row))
+            page.history.append(freeze(row, self.columns))
 
     def linefeed(self) -> None:
         cursor, page = self.cursor, self.page

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from orca_daemon.screen.log import Log
-from orca_daemon.screen.printing import Printing
-from orca_daemon.screen.row import Row
-from orca_daemon.screen.style import BACKGROUND, LINK
+from orca_daemon.screen.engine.log import Log
+from orca_daemon.screen.engine.printing import Printing
+from orca_daemon.screen.engine.row import Row
+from orca_daemon.screen.engine.style import BACKGROUND, LINK
 
 RowShift = Callable[[Row, int, int, int, int], None]
 
@@ -17,7 +17,7 @@ class Editing(Printing):
     def _erase(self, y: int, start: int, end: int, selective: bool) -> None:
         row = self.page.rows[y]
         if selective and self.protecting:
-            if self.afford(1 + len(row.styles) // 16):
+            if self.afford(1 + len(row.ends)):
                 row.erase_unprotected(start, end, self.pen & BACKGROUND, self.columns)
         else:
             row.erase(start, end, self.pen & BACKGROUND, self.columns)
@@ -45,7 +45,7 @@ class Editing(Printing):
     def erase_in_display(self, how: int = 0, *args: Any, private: bool = False, **kwargs: Any) -> None:
         x, y, page = self.cursor.x, self.cursor.y, self.page
         if how == 3:
-            page.history = Log(page.history.limit)
+            page.history = Log(page.scrollback)
         elif how == 2 or (how == 0 and self.homed and x == y == 0):
             self._clear(private)
         elif how == 0:
@@ -66,8 +66,8 @@ class Editing(Printing):
                 self._erase(y, 0, self.columns, True)
                 rows[y].wrapped = False
         else:
-            fill = self.pen & BACKGROUND
-            rows[start:end] = [Row(fill, False, "", [], False, row.entry, True) for row in rows[start:end]]
+            style = self.blank_style()
+            rows[start:end] = [Row(style, False, row.entry, True) for row in rows[start:end]]
 
     def _clear(self, selective: bool) -> None:
         if selective and self.protecting:
@@ -82,12 +82,14 @@ class Editing(Printing):
         self.page.drop_head()
 
     def blank_rows(self, count: int) -> list[Row]:
-        return list(map(Row, [self.pen & BACKGROUND] * count))
+        return list(map(Row, [self.blank_style()] * count))
 
     def alignment_display(self) -> None:
         if self.afford(self.lines):
-            text = "E" * self.columns
-            self.replace_rows([Row(self.pen & ~LINK, False, text) for _ in range(self.lines)])
+            row = Row()
+            row.write(0, "E" * self.columns, self.pen & ~LINK)
+            row.unreported = False
+            self.replace_rows([row.copy() for _ in range(self.lines)])
         self.cursor_position()
 
     def insert_characters(self, count: int | None = None) -> None:
@@ -104,11 +106,14 @@ class Editing(Printing):
         """SL, SR, DECIC and DECDC."""
         page = self.page
         rows = page.rows[page.top : page.bottom + 1]
-        if page.top <= self.cursor.y <= page.bottom and self.afford(len(rows)):
+        if page.top <= self.cursor.y <= page.bottom and self._afford_shifting(rows):
             x = self.cursor.x % self.columns if at_cursor else 0
             for row in rows:
                 shift(row, x, count or 1, self.pen & BACKGROUND, self.columns)
                 row.wrapped = False
+
+    def _afford_shifting(self, rows: list[Row]) -> bool:
+        return len(rows) <= self.allowance and self.afford(sum([row.weight for row in rows]))
 
     def insert_lines(self, count: int | None = None) -> None:
         self._shift_at_cursor(self._shift_down, count or 1)

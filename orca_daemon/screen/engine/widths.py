@@ -4,7 +4,7 @@ The widths are Unicode 11's as xterm.js has them, and not wcwidth's newer ones: 
 emoji differently from the UI would disagree with it about every later column.
 """
 
-from orca_daemon.screen import width_table
+from orca_daemon.screen.engine import width_table
 
 
 def _digits() -> str:

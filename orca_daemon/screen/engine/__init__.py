@@ -1,0 +1,1 @@
+"""The terminal itself: from bytes to rows, history, transcript and modes."""

@@ -1,0 +1,1 @@
+"""Rows into text, and the whole state into a snapshot."""
