@@ -34,6 +34,7 @@ class Share:
         self._spent = 0.0  # in this round of the event loop
         self._round_ends = False  # whether `_next_round` is scheduled
         self._queue: deque[asyncio.Future[None]] = deque()
+        self._woken_early: list[asyncio.Future[None]] = []  # they found the slice spent, and keep their place
         self._thread = asyncio.Lock()
         self._reserved = 0
 
@@ -56,7 +57,7 @@ class Share:
         if self._queue or not self.has_time:
             await self._queue_up(self._queue.append)
             while not self.has_time:
-                await self._queue_up(self._queue.appendleft)
+                await self._queue_up(self._woken_early.append)
         self._spend(_TURN_SECONDS)
 
     async def run(self, work: Callable[[], T]) -> T:
@@ -87,6 +88,8 @@ class Share:
             self._spent = SLICE_SECONDS
             return
         self._spent, self._round_ends = 0.0, False
+        self._queue.extendleft(reversed(self._woken_early))
+        self._woken_early.clear()
         for _ in range(min(len(self._queue), _WOKEN_PER_ROUND)):
             if not (turn := self._queue.popleft()).done():
                 turn.set_result(None)
