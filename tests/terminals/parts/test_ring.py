@@ -82,7 +82,9 @@ def test_slots_outlive_their_writer_and_leave_the_ring_alone():
 
 
 def test_slots_never_overlap_and_the_file_stays_short():
-    chance, (memory, _), values = random.Random(2), Memory.create(SIZE, shared=True), dict.fromkeys(Slot, b"")
+    chance, (memory, mapped) = random.Random(2), Memory.create(SIZE, shared=True)
+    values = dict.fromkeys(Slot, b"")
+    Ring.create(mapped, SIZE, 80, 24)
     for _ in range(2000):
         slot = chance.choice(list(Slot))
         values[slot] = chance.randbytes(chance.choice([0, 10, 1000, 20_000]) + chance.randrange(2))
