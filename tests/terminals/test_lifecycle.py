@@ -230,3 +230,26 @@ async def test_events_tell_who_needs_attention(rpc, tmp_path):
     await changed(rpc, handle, title="mine")
     await rpc.call("terminal.close", terminal=handle)
     await changed(rpc, handle, kind="removed")
+
+
+@pytest.mark.parametrize("title", ["t", "te", "term", "term_", "its own prefix"])
+async def test_a_closed_terminals_title_never_picks_another(rpc, title):
+    bystander = await rpc.create(title="build")
+    title = bystander[:6] if title == "its own prefix" else title
+    await rpc.create(title=title)
+    await rpc.call("terminal.close", terminal=title)
+    assert (await rpc.refused("terminal.close", terminal=title)).code == "terminal_not_found"
+    assert (await show(rpc, bystander[:7]))["status"] == "running"
+
+
+async def test_narrowing_and_a_storm_of_resizes_lose_no_history(daemon, rpc):
+    daemon.configure("[limits]\nscrollbackLines = 30000\n")
+    handle = await program(
+        rpc, "print(*(f'{n:0195}' for n in range(20_000)), 'READY', sep='\\n'); input()", cols=200
+    )
+    before = await lines(rpc, handle)
+    async with asyncio.timeout(20):  # a ceiling: wrapping all of the history each time takes minutes
+        for cols in [*range(45, 135), 200]:
+            await rpc.call("terminal.resize", terminal=handle, cols=cols, rows=40)
+            assert await rpc.screen(handle)
+    assert await lines(rpc, handle) == before

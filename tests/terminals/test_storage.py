@@ -1,3 +1,4 @@
+import contextlib
 import json
 import re
 import resource
@@ -15,7 +16,7 @@ import pytest
 
 from orca_daemon.protocol.local.home import Home
 from orca_daemon.terminals.storage.store import Store
-from tests.terminals.helpers import Stream, enter, eventually, lines, run, shell, show
+from tests.terminals.helpers import Stream, enter, eventually, lines, program, run, shell, show
 
 
 def stored(daemon):
@@ -33,8 +34,9 @@ def on_disk(daemon, line):
 async def reboot(daemon):
     """What a reboot does to a home: every process ends at once."""
     daemon.stop(signal.SIGKILL)
-    for process in [daemon.keeper(), *daemon.processes()]:
-        if process.is_running():
+    keeper = next((p.pid for p in daemon.processes() if "keeper" in " ".join(p.cmdline())), None)
+    for process in sorted(daemon.processes(), key=lambda process: process.pid != keeper):
+        with contextlib.suppress(psutil.NoSuchProcess):
             process.kill()
     await eventually(lambda: not daemon.processes())
 
@@ -173,3 +175,58 @@ async def test_a_launch_or_run_that_needs_a_file_is_refused_when_the_home_takes_
     ):
         assert (error.code, str(daemon.home / "launch") in error.message) == ("storage_failed", True)
     assert (await run(rpc, handle, "echo short"))["output"] == "short\n"
+
+
+async def test_a_redrawn_row_costs_about_a_row_and_is_there_after_a_reboot(daemon, rpc):
+    source = r"""
+        tty.setraw(0)
+        print(*(os.urandom(50).hex() for _ in range(5000)), "READY", sep="\r\n", end="\r\n")
+        while key := sys.stdin.read(1):
+            print(f"\rrow {key}", end="")
+    """
+    handle = await program(rpc, source)
+    await eventually(lambda: on_disk(daemon, "READY"))
+    screen, journal = (daemon.home / "terminals" / f"{handle}.{kind}" for kind in ("screen", "journal"))
+    await rpc.call("terminal.send", terminal=handle, text="0")
+    await eventually(lambda: on_disk(daemon, "row 0"))
+    written, size = screen.stat().st_mtime_ns, journal.stat().st_size if journal.exists() else 0
+    await rpc.call("terminal.resize", terminal=handle, cols=110, rows=30)
+    await rpc.call("terminal.send", terminal=handle, text="1")
+    await eventually(lambda: on_disk(daemon, "row 1"))
+    assert (screen.stat().st_mtime_ns, journal.stat().st_mode & 0o777) == (written, 0o600)
+    assert journal.stat().st_size - size < 500
+    text = await lines(rpc, handle)
+    await reboot(daemon)
+    rpc = await daemon.resume().connect()
+    assert (await lines(rpc, handle), (await show(rpc, handle))["cols"]) == (text, 110)
+
+
+@pytest.mark.parametrize("ended", [False, True], ids=["running", "exited"])
+async def test_a_failed_save_is_tried_again_although_nothing_changes(daemon, rpc, ended):
+    def warned():
+        return any("keep working" in warning for warning in daemon.call("status.get")["warnings"])
+
+    handle, folder = await shell(rpc), daemon.home / "terminals"
+    shutil.rmtree(folder)
+    folder.write_text("a file where the folder should be")
+    await enter(rpc, handle, "echo wor''ds" + "; exit" * ended)
+    await rpc.wait(handle, "exit") if ended else await rpc.wait(handle, "idle", idleMs=3500)
+    await eventually(warned)
+    assert "words" in await lines(rpc, handle)
+    folder.unlink()
+    await eventually(lambda: on_disk(daemon, "words") and not warned())
+    await reboot(daemon)
+    assert "words" in daemon.resume().call("terminal.read", terminal=handle)["lines"]
+
+
+async def test_what_a_crash_left_is_removed_at_the_next_start(daemon, rpc):
+    handle = await shell(rpc)
+    daemon.stop(signal.SIGKILL)
+    names = [f"terminals/term_0.{kind}" for kind in ("screen", "journal", "ring")]
+    names += ["terminals/.a.tmp", f"launch/{handle}/.b.tmp", "launch/term_0/hooks"]
+    for name in names:
+        (daemon.home / name).parent.mkdir(exist_ok=True)
+        (daemon.home / name).touch()
+    rpc = await daemon.resume().connect()
+    assert [name for name in names if (daemon.home / name).exists()] == []
+    assert (await run(rpc, handle, "echo a\necho b"))["output"] == "a\nb\n"

@@ -1,3 +1,4 @@
+import resource
 import signal
 
 import pytest
@@ -6,6 +7,13 @@ from tests.terminals.helpers import Stream, enter, eventually, gone, lines, prog
 from tests.terminals.soak import SIGNALS, create_and_close, restart_under_load
 
 any_stop = pytest.mark.parametrize("how", SIGNALS.values(), ids=SIGNALS)
+NOT_READING = """
+    tty.setraw(0)
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGUSR1})
+    print("READY", end="\\r\\n")
+    signal.sigwait({signal.SIGUSR1})
+    print("intact", sys.stdin.read(300_000) == "abc" * 100_000)
+"""
 
 
 @any_stop
@@ -108,14 +116,7 @@ async def test_a_prompt_that_was_reported_survives_a_kill_while_the_screen_lags(
 
 
 async def test_queued_input_survives_a_graceful_restart(daemon, rpc):
-    source = """
-        tty.setraw(0)
-        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGUSR1})
-        print("READY", end="\\r\\n")
-        signal.sigwait({signal.SIGUSR1})
-        print("intact", sys.stdin.read(300_000) == "abc" * 100_000)
-    """
-    handle = await program(rpc, source)
+    handle = await program(rpc, NOT_READING)
     await rpc.call("terminal.send", terminal=handle, text="abc" * 100_000)
     daemon.restart()
     daemon.call("terminal.signal", terminal=handle, signal="USR1")
@@ -150,3 +151,54 @@ async def test_programs_run_on_when_only_the_keeper_dies(daemon, rpc):
     assert (await show(rpc, handle))["status"] == "lost"
     assert "still here" in await lines(rpc, handle)
     assert (await run(rpc, await rpc.create(), "echo new"))["output"] == "new\n"
+
+
+def file_size_limit(size):
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+
+@any_stop
+async def test_a_lossless_subscriber_pauses_a_program_after_a_restart_too(daemon, rpc, how):
+    daemon.configure("[limits]\nringBytes = 1048576\n")
+    source = r"""
+        print("READY")
+        while True:
+            os.write(1, b"\x1b[H\x1b[1;32mredrawn\x1b[K" * 1000)
+    """
+    handle = await program(rpc, source)
+    rpc = await daemon.restart(how).connect()
+    stream = await Stream.open(rpc, handle, lossless=True, window=1)
+    await rpc.wait(handle, "idle", idleMs=1000)
+    assert (await rpc.call("terminal.snapshot", terminal=handle))["offset"] - stream.offset <= 2**20
+
+
+async def test_everything_is_kept_under_a_limit_on_file_size(new_daemon):
+    daemon = new_daemon().start(preexec_fn=file_size_limit(2**30))
+    rpc = await daemon.connect()
+    handle = await program(rpc, NOT_READING)
+    await rpc.call("terminal.send", terminal=handle, text="abc" * 100_000)
+    before = await rpc.call("terminal.snapshot", terminal=handle)
+    assert (await rpc.call("status.get"))["warnings"] == []
+    daemon.stop()
+    rpc = await daemon.start(preexec_fn=file_size_limit(2**30)).connect()
+    assert await rpc.call("terminal.snapshot", terminal=handle) == before
+    await (await Stream.open(rpc, handle, offset=0, epoch=before["epoch"])).until(b"READY")
+    await rpc.call("terminal.signal", terminal=handle, signal="USR1")
+    await rpc.wait(handle, "text", pattern="intact True")
+    await daemon.disconnect()
+
+
+@pytest.mark.parametrize("megabytes", [4, 16])
+def test_a_limit_on_file_size_that_is_too_low_is_named(new_daemon, megabytes):
+    daemon = new_daemon().start(preexec_fn=file_size_limit(megabytes * 2**20))
+    created = daemon.call("terminal.create")
+    assert ["ulimit -f" in warning for warning in created["warnings"]] == [True] * (megabytes < 8)
+    assert any("ulimit -f" in warning for warning in daemon.call("status.get")["warnings"])
+
+
+async def test_a_bell_that_was_answered_does_not_ring_again_after_a_kill(daemon, rpc):
+    handle = await shell(rpc)
+    await run(rpc, handle, r"printf '\a'")
+    assert (await show(rpc, handle))["activity"] == "attention"
+    await run(rpc, handle, "true")
+    assert (await show(await daemon.restart(signal.SIGKILL).connect(), handle))["activity"] == "idle"
