@@ -6,26 +6,32 @@ import signal
 import sys
 import tempfile
 import time
+import traceback
 from pathlib import Path
 
 import pytest
 
-from tests.benchmarks import machine, report
+from tests.benchmarks import machine, report, workloads
 from tests.benchmarks.bench import FULL, QUICK, Bench
 
 JOBS = [
-    "log",
-    "fullscreen",
+    "throughput",
+    "engine",
     "echo",
     "flood",
+    "frames",
+    "snapshot",
+    "create",
+    "idle",
+    "scrollback",
+    "redraw",
+    "exited",
+    "resize",
+    "viewer",
     "run",
     "scaling",
-    "idle",
     "cli",
-    "create",
-    "snapshot",
     "restart",
-    "screen",
 ]
 
 
@@ -43,7 +49,17 @@ def parse_arguments():
     part.add_argument(
         "--write", type=Path, metavar="PAGE", help="also put the figures in this page's marked block"
     )
+    parser.add_argument(
+        "--workload",
+        action="append",
+        choices=workloads.NAMES,
+        metavar="NAME",
+        help=f"keep throughput, engine and flood to this; may be repeated: {', '.join(workloads.NAMES)}",
+    )
+    parser.add_argument("--rounds", type=int, choices=range(1, 100), metavar="N", help="instead of five")
     arguments = parser.parse_args()
+    if arguments.write and (arguments.workload or arguments.rounds):
+        parser.error("--write takes the figures of a whole run, without --workload or --rounds")
     if sys.platform != "linux":
         parser.error("the benchmark reads CPU time and memory as Linux gives them")
     if (page := arguments.write) and not (page.is_file() and report.has_block(page.read_text("utf-8"))):
@@ -56,24 +72,33 @@ def main():
     # Either signal cleans up. And if we inherited SIGINT as ignored, the peers' programs must not.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
-    setting, findings = machine.describe(), []
+    setting, findings, failed = machine.describe(), [], []
+    size = QUICK if arguments.quick else FULL
+    size = size._replace(rounds=arguments.rounds or size.rounds)
     if arguments.quick:
         setting += "\n- This is the short form, whose figures mean nothing."
     with tempfile.TemporaryDirectory(prefix="orca-bench-") as folder:
-        bench = Bench(Path(folder), QUICK if arguments.quick else FULL)
+        bench = Bench(Path(folder), size, arguments.workload or workloads.NAMES)
         for name in arguments.only or JOBS:
             print(f"{name}: ", end="", file=sys.stderr, flush=True)
             started = time.monotonic()
-            findings += importlib.import_module(f"tests.benchmarks.jobs.{name}").measure(bench)
+            try:
+                findings += list(importlib.import_module(f"tests.benchmarks.jobs.{name}").measure(bench))
+            except Exception:  # the other jobs' figures took minutes, and are still worth having
+                traceback.print_exc()
+                failed.append(name)
+                setting += f"\n- **The job `{name}` failed**, so its figures are missing."
             print(f"{time.monotonic() - started:.0f} s", file=sys.stderr)
     figures = report.render(setting, findings)
     print(figures)
     if page := arguments.write:
         page.write_text(report.fill_block(page.read_text("utf-8"), figures), "utf-8")
+    if failed:
+        sys.exit(f"These jobs failed: {', '.join(failed)}.")
 
 
 if __name__ == "__main__":
     try:
         main()
     except (pytest.skip.Exception, pytest.fail.Exception) as missing:
-        sys.exit(f"{missing}. Put it on PATH, or name its folder in ORCA_TEST_TOOLS.")
+        sys.exit(f"{missing}. docs/performance.md says what the benchmark needs.")

@@ -2,6 +2,7 @@
 
 import random
 import select
+import statistics
 import time
 
 from tests.benchmarks.stream import PROMPT
@@ -41,6 +42,10 @@ def echo_times(stream, count, flood=None):
                 _drain(flood)
         times.append((time.perf_counter() - started) * 1000)
     return times
+
+
+def percentile_99(times):
+    return statistics.quantiles(times, n=100, method="inclusive")[-1]
 
 
 def _drain(flood):

@@ -11,16 +11,17 @@ from pathlib import Path
 import psutil
 
 from orca_daemon.protocol.versions import VERSION
+from orca_daemon.screen import DEFAULT_ENGINE
 from tests.support.programs import need
 
-_PROGRAMS = {"ttyd": "--version", "tmux": "-V", "bash": "--version", "htop": "--version", "vim": "--version"}
+_PROGRAMS = {"tmux": "-V", **dict.fromkeys(["ttyd", "bash", "htop", "vim", "node"], "--version")}
 _PACKAGES = ["aiohttp", "uvloop", "pyte", "terminado", "tornado"]
 
 
 def describe():
     model = re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text())
     versions = [
-        f"orca-daemon {VERSION}",
+        f"orca-daemon {VERSION} with the {DEFAULT_ENGINE} engine",
         f"Python {platform.python_version()}",
         *(f"{package} {importlib.metadata.version(package)}" for package in _PACKAGES),
         *(f"{program} {_version(program, flag)}" for program, flag in _PROGRAMS.items()),

@@ -14,6 +14,7 @@ from tests.support.programs import need
 
 COLS, ROWS = 120, 40
 SIZE = 400_000
+REDRAW_LINE = "\r\x1b[2K"
 
 _LEVELS = [(32, "INFO"), (32, "INFO"), (33, "WARN"), (31, "ERROR"), (36, "DEBUG")]
 _WORDS = ["request", "handled", "cache", "miss", "for", "user", "compiled", "module", "in", "retrying"]
@@ -28,6 +29,21 @@ def coloured_log(lines):
         made.append(
             f"\x1b[2m12:{n // 60 % 60:02}:{n % 60:02}.{n % 997:03}\x1b[0m \x1b[1;{colour}m{level:5}\x1b[0m "
             f"\x1b[34mapp.worker{n % 8}\x1b[0m {' '.join(rng.choices(_WORDS, k=7))}\r\n"
+        )
+    return "".join(made).encode()
+
+
+def build_log(lines):
+    """As Cargo or Ninja print: between two lines that stay, a progress line is drawn one to four times."""
+    rng = random.Random(0)
+    made = []
+    for n in range(lines):
+        for _ in range(rng.randint(1, 4)):
+            bar, busy = "=" * (n * 25 // lines) + ">", ", ".join(rng.choices(_WORDS, k=3))
+            made.append(f"{REDRAW_LINE}\x1b[1;36m    Building\x1b[0m [{bar:25}] {n}/{lines}: {busy}")
+        name = "-".join(rng.choices(_WORDS, k=2))
+        made.append(
+            f"{REDRAW_LINE}\x1b[1;32m   Compiling\x1b[0m {name} v0.{n % 40}.{n % 7} (crates/{name})\r\n"
         )
     return "".join(made).encode()
 

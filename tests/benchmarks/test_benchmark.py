@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from tests.agents.sandbox import installed_agents
 from tests.benchmarks import report
 from tests.benchmarks.bench import QUICK, Bench
 from tests.benchmarks.hosts.bare import Bare
 from tests.benchmarks.stream import PROMPT
-from tests.benchmarks.workloads import without_colour
+from tests.benchmarks.workloads import NAMES, without_colour
 from tests.support.programs import need
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmark needs Linux")
@@ -25,8 +26,9 @@ def benchmark(*arguments):
 
 @pytest.mark.timeout(600)
 def test_the_short_form_fills_the_page_and_leaves_the_rest(tmp_path):
-    for program in ("ttyd", "tmux", "htop", "vim"):
+    for program in ("ttyd", "tmux", "htop", "vim", "node", "ip", "unshare", "nsenter"):
         need(program)
+    installed_agents()
     original = (ROOT / "docs/performance.md").read_text()
     page = tmp_path / "performance.md"
     page.write_text(original)
@@ -37,7 +39,7 @@ def test_the_short_form_fills_the_page_and_leaves_the_rest(tmp_path):
     before, after = original.partition(report.BEGIN)[0], original.partition(report.END)[2]
     assert page.read_text() == f"{before}{report.BEGIN}\n\n{run.stdout}\n{report.END}{after}"
     assert "| Orca | ttyd | terminado | tmux | bare PTY |" in run.stdout
-    assert "at least 0.8× ttyd" in run.stdout
+    assert run.stdout.count("at least 0.8× ttyd") == len(NAMES)
 
 
 def test_a_page_with_no_block_is_refused_before_any_work(tmp_path):
@@ -50,7 +52,7 @@ def test_a_page_with_no_block_is_refused_before_any_work(tmp_path):
 
 def test_one_lost_byte_fails_the_run(tmp_path):
     bench = Bench(tmp_path, QUICK)
-    log = bench.workloads.short_log
+    log = bench.workloads.short("log")
     content = log.path.read_bytes()
     log.path.write_bytes(content[:50_000] + content[50_001:])
     with bench.hosts(Bare) as (host,), host.terminal() as stream:
@@ -62,7 +64,7 @@ def test_one_lost_byte_fails_the_run(tmp_path):
 
 
 def test_one_missing_line_of_scrollback_fails_the_run(tmp_path):
-    log = Bench(tmp_path, QUICK).workloads.log
+    log = Bench(tmp_path, QUICK).workloads.long("log")
     lines = without_colour((log.output + PROMPT).decode()).splitlines()
     log.check_lines(lines)
     del lines[-4000]

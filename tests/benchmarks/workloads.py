@@ -7,44 +7,49 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.benchmarks.screen_workloads import coloured_log, record_htop, record_vim
+from tests.benchmarks import agent_recordings
+from tests.benchmarks.screen_workloads import REDRAW_LINE, build_log, coloured_log, record_htop, record_vim
 from tests.benchmarks.stream import PROMPT
 
 SCROLLBACK = 5000
+NAMES = ("log", "build-log", "agents", "htop", "vim")
 
-# One process, because Ctrl-C can fall between two turns of a shell loop and miss.
-_FLOOD = """
-import os, signal, sys
-signal.signal(signal.SIGINT, signal.SIG_DFL)
-data = open(sys.argv[1], "rb").read()
-os.write(1, sys.argv[2].encode())
-while True:
-    sys.stdout.buffer.write(data)
-"""
+_LOGS = {"log": coloured_log, "build-log": build_log}
+_LOG_LINES = 12_000  # a longer log repeats these
+
+
+def program(name, *arguments):
+    """The command line of one of the small programs in `programs/`."""
+    script = Path(__file__).with_name("programs") / f"{name}.py"
+    return shlex.join(map(str, [sys.executable, "-IS", script, *arguments]))
 
 
 class Workload(NamedTuple):
     name: str
     path: Path
     output: bytes  # as it leaves the PTY
-    tty_mode: str
+
+    @property
+    def is_log(self):
+        return self.name in _LOGS
 
     @property
     def megabytes(self):
         return len(self.output) / 1e6
 
     def prepare(self, stream):
-        stream.run(f"stty {self.tty_mode}")
+        """The PTY adds a CR to each line feed of a log. A recording has its own already."""
+        stream.run("stty onlcr" if self.is_log else "stty -onlcr")
 
     def start(self, stream):
         stream.enter(f"cat {shlex.quote(str(self.path))}")
 
     def start_flood(self, stream):
         """Return once it has begun."""
-        stream.run(
-            shlex.join([sys.executable, "-IS", str(self.path.with_name("flood.py")), str(self.path)])
-            + " $READY"
-        )
+        stream.run(program("flood", self.path) + " $READY")
+
+    def fill_scrollback(self, stream, lines=SCROLLBACK):
+        stream.run(f"tail -n {lines + 1000} {shlex.quote(str(self.path))}")
 
     def check_bytes(self, stream):
         arrived = stream.take_kept()
@@ -57,8 +62,9 @@ class Workload(NamedTuple):
     def check_lines(self, lines):
         """For a log: the scrollback is full, and ends with the log's last lines and the prompt."""
         printed = self.output.rsplit(b"\r\n", SCROLLBACK + 1)[-SCROLLBACK - 1 : -1]
-        expected = without_colour(b"\n".join([*printed, PROMPT]).decode()).split("\n")
-        assert lines[-len(expected) :] == expected, f"the screen is wrong after the log: {lines[-3:]}"
+        final = [line.rpartition(REDRAW_LINE.encode())[2] for line in printed]
+        expected = without_colour(b"\n".join([*final, PROMPT]).decode()).split("\n")
+        assert lines[-len(expected) :] == expected, f"the screen is wrong after the {self.name}: {lines[-3:]}"
 
 
 def without_colour(text):
@@ -66,34 +72,48 @@ def without_colour(text):
 
 
 class Workloads:
+    """Each workload has a long form, and a short one of a tenth the size. Both end on the same screen."""
+
     def __init__(self, folder, size):
         self._folder = folder
         self._size = size
-        (folder / "flood.py").write_text(_FLOOD)
+        self._samples = {}
+
+    def long(self, name):
+        return self._repeated(name, self._size.workload_bytes)
+
+    def short(self, name):
+        return self._repeated(name, self._size.workload_bytes // 10)
+
+    def log_of(self, size):
+        return self._repeated("log", size)
 
     @functools.cached_property
-    def log(self):
-        return self._log("log", self._size.log_bytes)
+    def agents(self):
+        folder = agent_recordings.cache_folder() if self._size.cache_recordings else self._folder
+        return agent_recordings.record_agents(self._size.agents, folder)
 
-    @functools.cached_property
-    def short_log(self):
-        return self._log("short log", self._size.log_bytes // 10)
+    def sample(self, name):
+        """The bytes that a workload repeats."""
+        if name not in self._samples:
+            self._samples[name] = self._make_sample(name)
+        return self._samples[name]
 
-    @functools.cached_property
-    def replays(self):
-        return [self._replay("htop", record_htop()), self._replay("vim", record_vim())]
+    def _make_sample(self, name):
+        if name in _LOGS:
+            return _LOGS[name](_LOG_LINES)
+        if name == "agents":
+            return agent_recordings.in_equal_shares(list(self.agents.values()))
+        recording = record_htop() if name == "htop" else record_vim()
+        return recording[: recording.rindex(b"\x1b")]  # it may have stopped inside a sequence
 
-    def _log(self, name, size):
-        lines = coloured_log(size // 80)
-        output = lines[: lines.index(b"\n", size) + 1]
-        return self._save(name, output.replace(b"\r\n", b"\n"), output, "onlcr")
-
-    def _replay(self, name, recording):
-        whole = recording[: recording.rindex(b"\x1b")]  # it may have stopped inside a sequence
-        output = whole * max(1, round(self._size.replay_bytes / len(whole)))
-        return self._save(name, output, output, "-onlcr")
-
-    def _save(self, name, content, output, tty_mode):
-        path = self._folder / name
-        path.write_bytes(content)
-        return Workload(name, path, output, tty_mode)
+    def _repeated(self, name, size):
+        sample = self.sample(name)
+        if name in _LOGS:
+            output = (sample * (size // len(sample) + 1))[-size:].partition(b"\n")[2]
+        else:
+            output = sample * max(1, round(size / len(sample)))
+        path = self._folder / f"{name}-{size}"
+        if not path.exists():
+            path.write_bytes(output.replace(b"\r\n", b"\n") if name in _LOGS else output)
+        return Workload(name, path, output)

@@ -66,6 +66,15 @@ class Host:
             self.open_beside(stream).until()
         stream.disconnect()
 
+    def type_into_newest(self, stream):
+        """Have the stream's keys go to the terminal that `open_beside` made last."""
+
+    def screen_at_prompt(self, stream):
+        """Read the screen, which must be as far on as the stream that has just shown the prompt."""
+        rows = self.screen(stream)
+        # Full-screen output can leave the cursor near the end of a row, so that the prompt wraps.
+        assert PROMPT.decode() in "".join(rows), f"{self.name}'s screen is behind its stream: {rows}"
+
     def cpu_seconds(self):
         """Of all the server's threads, by Linux's `clock_getcpuclockid`. psutil counts in 10 ms ticks."""
         return time.clock_gettime(~self.process.pid << 3 | 2)

@@ -1,9 +1,11 @@
 """The real daemon with its default settings. Every subscriber is binary and lossless."""
 
+import itertools
 import json
 from urllib.parse import urlsplit
 
 from orca_daemon.protocol.wire import INPUT_HEADER, OUTPUT_HEADER
+from tests.benchmarks import usage
 from tests.benchmarks.hosts.host import Host
 from tests.benchmarks.screen_workloads import COLS, ROWS
 from tests.benchmarks.stream import WebSocketStream
@@ -11,21 +13,32 @@ from tests.benchmarks.websocket import BINARY, TEXT
 from tests.benchmarks.workloads import SCROLLBACK
 from tests.support.daemon import Daemon
 from tests.support.rpc import result_of
+from tests.support.transports import request
+
+_ids = itertools.count()
 
 
 class OrcaStream(WebSocketStream):
     def __init__(self, port, token):
         super().__init__(port, "/rpc", f"Authorization: Bearer {token}")
         self.handles = []  # of the terminals made over this connection
-        self._reply = None
+        self._unanswered = 0
+        self._result = None
+
+    def send(self, method, **params):
+        """Make a call without waiting for its reply."""
+        self._unanswered += 1
+        self.websocket.send(TEXT, json.dumps(request(method, next(_ids), **params)).encode())
+
+    def await_replies(self):
+        """Return the result that came last."""
+        while self._unanswered:
+            self.pull()
+        return self._result
 
     def call(self, method, **params):
-        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        self._reply = None
-        self.websocket.send(TEXT, json.dumps(request).encode())
-        while self._reply is None:
-            self.pull()
-        return result_of(self._reply)
+        self.send(method, **params)
+        return self.await_replies()
 
     def ask(self, verb, **params):
         return self.call(f"terminal.{verb}", terminal=self.handle, **params)
@@ -45,7 +58,8 @@ class OrcaStream(WebSocketStream):
         message = json.loads(payload)
         assert message.get("method") not in ("terminal.reset", "terminal.inputRejected"), message["method"]
         if "id" in message:
-            self._reply = message
+            self._result = result_of(message)
+            self._unanswered -= 1
         return b""
 
 
@@ -53,14 +67,16 @@ class Orca(Host):
     name = "Orca"
     keeps_screens = True
 
-    def __init__(self, folder):
+    def __init__(self, folder, config="", arguments=()):
         self.daemon = Daemon(folder)
+        self.daemon.configure(config)
+        self._arguments = arguments
         super().__init__(folder)
         self.daemon.env |= self.env
 
     def start(self):
-        self.process = self.daemon.start().process
-        self._address = urlsplit(self.daemon.url).port, self.daemon.token
+        self.process = self.daemon.start(*self._arguments).process
+        self.port, self._token = urlsplit(self.daemon.url).port, self.daemon.token
 
     def stop(self):
         self.daemon.close()
@@ -71,7 +87,7 @@ class Orca(Host):
         self.process = self.daemon.resume().process
 
     def connect(self):
-        return OrcaStream(*self._address)
+        return OrcaStream(self.port, self._token)
 
     def open(self):
         return self.open_beside(self.connect())
@@ -93,3 +109,17 @@ class Orca(Host):
 
     def snapshot(self, stream):
         return stream.ask("snapshot")["ansi"]
+
+    def private_memory(self):
+        return usage.private_memory(self.process.pid, self.daemon.keeper().pid)
+
+
+class PythonOrca(Orca):
+    """The daemon as it runs where no compiler was found."""
+
+    name = "Orca, Python engine"
+
+    def start(self):
+        self.daemon.env["ORCA_NO_EXTENSIONS"] = "1"
+        super().start()
+        assert self.daemon.call("status.get")["screenEngine"] == "python"

@@ -92,6 +92,9 @@ class Tmux(Host):
         stream.command("new-window -d")
         return stream
 
+    def type_into_newest(self, stream):
+        stream.command("select-window -t '{end}'")
+
     def close(self, stream):
         (session,) = stream.command("display-message -p '#{session_id}'")
         stream.disconnect()

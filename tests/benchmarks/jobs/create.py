@@ -20,4 +20,4 @@ def measure(bench):
                 for stream in streams - {first}:
                     host.close(stream)
     yield table
-    yield Result("Create until the first prompt", table.ratio(_ROW, "tmux"), "× tmux")
+    yield Result("Create until the first prompt", table.ratio(_ROW, "tmux"), "× tmux", "at most", 1.3)

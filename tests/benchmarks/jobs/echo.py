@@ -25,4 +25,4 @@ def measure(bench):
             for name, samples in times.items():
                 table.add(_ROW, name, statistics.median(samples))
     yield table
-    yield Result("Key echo, median", table.ratio(_ROW, "ttyd"), "× ttyd", "at most", 1.5)
+    yield Result("Key echo, median", table.ratio(_ROW, "ttyd"), "× ttyd", "at most", 1.2)

@@ -1,10 +1,12 @@
 """Key echo while another terminal prints without end, and then Ctrl-C in that terminal."""
 
 import collections
-import statistics
 import time
 
-from tests.benchmarks.keyboard import echo_times, let_run, start_echoing
+from tests.benchmarks.hosts.orca import Orca
+from tests.benchmarks.hosts.tmux import Tmux
+from tests.benchmarks.hosts.ttyd import Ttyd
+from tests.benchmarks.keyboard import echo_times, let_run, percentile_99, start_echoing
 from tests.benchmarks.report import Result, Table
 
 _BUILD_UP_SECONDS = 0.15  # for buffers and backlogs to fill
@@ -13,10 +15,11 @@ _PROMPT, _SCREEN = "Ctrl-C to the prompt, ms", "Ctrl-C to an up-to-date screen, 
 
 
 def measure(bench):
-    with bench.hosts() as hosts:
-        for workload in [bench.workloads.short_log, *bench.workloads.replays]:
-            name = workload.name.removeprefix("short ")
-            table, echoes = Table(f"During a flood of {name} output"), collections.defaultdict(list)
+    workloads = [bench.workloads.short(name) for name in bench.workload_names]
+    with bench.hosts(Orca, Ttyd, Tmux) as hosts:
+        for workload in workloads:
+            name = workload.name
+            table, echoes = Table(f"During a flood: {name}"), collections.defaultdict(list)
             for host in bench.turns(hosts):
                 with host.terminal() as quiet, host.terminal() as flood:
                     start_echoing(quiet)
@@ -28,12 +31,13 @@ def measure(bench):
                         _interrupt(host, flood, table)
             for host, times in echoes.items():
                 table.add(_ECHO, host, *times)
-                table.add(_TAIL, host, statistics.quantiles(times, n=100, method="inclusive")[-1])
+                table.add(_TAIL, host, percentile_99(times))
             yield table
-            work = f"Key echo beside a flood ({name}), 99th percentile"
+            work = f"Ctrl-C in a flood, {name}"
+            yield Result(f"{work}, to the screen", table.ratio(_SCREEN, "tmux"), "× tmux", "at most", 2)
+            yield Result(f"{work}, slowest to the prompt", table.worst(_PROMPT), " ms", "at most", 200)
+            work = f"Key echo beside a flood, {name}, 99th percentile"
             yield Result(work, table.median(_TAIL), " ms", "under", 20)
-            yield Result(work, table.ratio(_TAIL, "tmux"), "× tmux")
-            yield Result(f"Ctrl-C in a flood ({name}), slowest", table.worst(_PROMPT), " ms", "at most", 200)
 
 
 def _interrupt(host, flood, table):
@@ -42,5 +46,5 @@ def _interrupt(host, flood, table):
     flood.until()
     table.add(_PROMPT, host.name, (time.perf_counter() - started) * 1000)
     if host.keeps_screens:
-        host.screen(flood)
+        host.screen_at_prompt(flood)
         table.add(_SCREEN, host.name, (time.perf_counter() - started) * 1000)

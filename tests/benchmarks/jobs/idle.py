@@ -1,9 +1,8 @@
 """The memory and CPU time of many shells at their prompts. The shells' own are not counted."""
 
-import re
 import time
-from pathlib import Path
 
+from tests.benchmarks import usage
 from tests.benchmarks.hosts.orca import Orca
 from tests.benchmarks.hosts.tmux import Tmux
 from tests.benchmarks.report import Result, Table
@@ -39,23 +38,12 @@ def measure(bench):
                 ]
                 assert len(running) == count + 1
     yield table
-    yield Result("An idle terminal, the daemon's RSS", table.median(_RSS), " KiB", "at most", 150)
-    yield Result("An idle terminal, with the keeper and its ring", table.median(_ALL), " KiB", "at most", 150)
+    yield Result("An idle terminal, the daemon's RSS", table.median(_RSS), " KiB", "at most", 45)
+    yield Result("An idle terminal, with the keeper and its ring", table.median(_ALL), " KiB", "at most", 66)
     yield Result(f"CPU with {count:,} idle terminals", table.median(_CPU), "%", "at most", 1)
 
 
 def _memory(host):
-    server = _rollup(host.process.pid)
-    everything = server["Pss_Anon"]
-    if isinstance(host, Orca):
-        # A ring's file also has pages that nobody maps, so count the files and not their mappings.
-        keeper = host.daemon.keeper().pid
-        rings = [fd for fd in Path(f"/proc/{keeper}/fd").iterdir() if "memfd:" in str(fd.readlink())]
-        assert rings, "the keeper holds no ring"
-        everything += _rollup(keeper)["Pss_Anon"] + sum(fd.stat().st_blocks for fd in rings) / 2
+    server = usage.memory(host.process.pid)
+    everything = host.private_memory() if isinstance(host, Orca) else server["Pss_Anon"]
     return {_RSS: server["Rss"], _PSS: server["Pss"], _ALL: everything}
-
-
-def _rollup(pid):
-    text = Path(f"/proc/{pid}/smaps_rollup").read_text()
-    return {name: int(value) for name, value in re.findall(r"(\w+):\s+(\d+) kB", text)}

@@ -12,7 +12,7 @@ _READY, _READ = "Until it takes calls, ms", "Until every screen is read, ms"
 
 
 def measure(bench):
-    count, log = bench.size.restart_terminals, bench.workloads.short_log
+    count, log = bench.size.restart_terminals, bench.workloads.short("log")
     table = Table(f"A restart with {count} terminals")
     with bench.hosts(Orca) as (orca,):
         for _ in range(count):

@@ -11,7 +11,7 @@ _CPU = "Daemon CPU, s"
 
 
 def measure(bench):
-    short, long = bench.workloads.short_log, bench.workloads.log
+    short, long = bench.workloads.short("log"), bench.workloads.long("log")
     base = "1 terminal, 1 subscriber"
     # Each has its workload, terminals, subscribers to a terminal, and how many times the work that is.
     cases = [
