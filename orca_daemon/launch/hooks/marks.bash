@@ -10,8 +10,10 @@ fi
 # The functions come first, so that the user's aliases do not expand inside them. Their stderr goes
 # nowhere, to keep them out of `set -x`.
 
-__orca_cwd() {
-    local LC_ALL=C rest=$PWD plain code url=
+# Sets the caller's `url` to the working folder, percent-encoded.
+__orca_encode_cwd() {
+    local LC_ALL=C rest=$PWD plain code
+    url=
     while [[ $rest ]]; do
         plain=${rest%%[!a-zA-Z0-9/._~-]*}
         url+=$plain
@@ -22,16 +24,17 @@ __orca_cwd() {
         url+=$code
         rest=${rest:1}
     done
-    builtin printf '\e]7;file://%s%s\a' "${HOSTNAME-}" "$url" >/dev/tty
 }
 
 # Last of the prompt commands, so that it sees the PS1 that the others built.
 __orca_prompt() {
-    local status=${__orca_status:-$?} input='\[\e]133;B\a\]' output='\e]133;C\a'
-    [[ ${__orca_ended-} ]] || builtin printf '\e]133;D;%s%s\a' "$status" "${__orca_tag-}" >/dev/tty
+    local status=${__orca_status:-$?} input='\[\e]133;B\a\]' output='\e]133;C\a' ended= url=$PWD
+    [[ ${__orca_ended-} ]] || ended=$'\e]133;D;'$status${__orca_tag-}$'\a'
     unset __orca_ended __orca_status __orca_tag __orca_text
-    __orca_cwd
-    builtin printf '\e]133;A\a' >/dev/tty
+    # The letters are spelled out because in some locales a-z takes in accented ones.
+    [[ $url != *[!abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._~-]* ]] || __orca_encode_cwd
+    # One write, because each one wakes the daemon and sends every subscriber a message.
+    builtin printf '%s\e]7;file://%s%s\a\e]133;A\a' "$ended" "${HOSTNAME-}" "$url" >/dev/tty
     __orca_append PS1 "$input" || builtin printf '\e]133;B\a' >/dev/tty
     __orca_append PS0 "$output" || :
     __orca_install
