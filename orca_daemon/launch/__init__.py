@@ -1,10 +1,10 @@
 """From a request and the host's facts to a launch plan or a refusal. Nothing here starts a terminal."""
 
-from orca_daemon.launch.detection import check_default_shell, list_shells
 from orca_daemon.launch.host import Host, LocalHost
 from orca_daemon.launch.planner import describe_plan, plan_launch
 from orca_daemon.launch.projects import check_project
-from orca_daemon.launch.run import plan_run
+from orca_daemon.launch.shells.detection import check_default_shell, list_shells
+from orca_daemon.launch.shells.run import plan_run
 
 __all__ = [
     "Host",

@@ -1,4 +1,4 @@
-"""Input that no shell could be given."""
+"""Refusing input that no shell could be given."""
 
 import re
 import subprocess
@@ -67,7 +67,7 @@ def utf16_length(text: str) -> int:
 
 
 def check_sizes(argv: Sequence[str], env: Mapping[str, str], host: Host) -> None:
-    """Refuse what the system would, while there is still a caller to tell."""
+    """Refuse arguments that are too long now. Later the shell would fail, with no caller to tell."""
     strings = {f"argv[{index}]": argument for index, argument in enumerate(argv)}
     strings |= {f"env[{name[:80]!r}]": f"{name}={value}" for name, value in env.items()}
     if host.platform == "win32":

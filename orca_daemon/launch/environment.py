@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from orca_daemon.launch.host import Host
 
-# A token for a daemon is a shell on its machine. The other two would send a child's `orca` calls to where the
-# daemon's own starter sent them.
+# Whoever started the daemon may have had these set for another daemon. The token would let every program here
+# run commands there, and the other two would send a terminal's own `orca` calls there.
 _OURS = frozenset({"ORCA_TOKEN", "ORCA_URL", "ORCA_ENVIRONMENT"})
 # These describe the terminal that the daemon was started in. With them, tmux refuses to start as "nested",
 # and programs wrap their sequences for a multiplexer that is not there.
@@ -31,7 +31,9 @@ def _key(host: Host, name: str) -> str:
 
 def merged(host: Host, *layers: Mapping[str, str]) -> dict[str, str]:
     """Later layers win, on Windows whatever the case of the name."""
-    return dict({_key(host, k): (k, v) for layer in layers for k, v in layer.items()}.values())
+    if host.platform != "win32":
+        return {name: value for layer in layers for name, value in layer.items()}
+    return dict({name.upper(): (name, value) for layer in layers for name, value in layer.items()}.values())
 
 
 def given(host: Host, asked: Mapping[str, str], handle: str, warnings: list[str]) -> dict[str, str]:
@@ -46,14 +48,17 @@ def given(host: Host, asked: Mapping[str, str], handle: str, warnings: list[str]
 
 
 def whole(host: Host, extra: Mapping[str, str], asked: Mapping[str, str]) -> dict[str, str]:
-    """The daemon's environment, cleaned, under `extra`. `asked` is the caller's before `given` saw it."""
-    # Claude Code exports NO_COLOR to its tools. Without its marker, NO_COLOR is the user's own choice.
+    """The daemon's environment less what must not be inherited, with `extra` on top.
+
+    `asked` is the caller's `env` as it came. It is only looked at for signs that an agent is calling.
+    """
+    # Claude Code exports NO_COLOR to its tools. Outside Claude Code, it is the user's own choice.
     under_agent = any(_key(host, name) == "CLAUDECODE" for name in (*host.environ, *asked))
     withheld = _NOT_INHERITED | {"NO_COLOR"} if under_agent else _NOT_INHERITED
     inherited = {
         name: value
         for name, value in host.environ.items()
-        if _key(host, name) not in withheld and not _marks_agent_session(_key(host, name))
+        if (key := _key(host, name)) not in withheld and not _marks_agent_session(key)
     }
     env = merged(host, {_REPAINT: "1"} if host.platform == "win32" else {}, inherited, extra)
     has_term = any(_key(host, name) == "TERM" and value for name, value in env.items())

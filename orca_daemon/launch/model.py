@@ -27,7 +27,7 @@ class Typed:
 
 @dataclass(frozen=True, slots=True)
 class RunPlan(Typed):
-    tag: bytes | None  # what the C and D marks around the output will carry, in a shell that can add it
+    tag: bytes | None  # names this run in the marks around its output; None if the shell cannot add it
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ class LaunchPlan:
     env: Mapping[str, str]  # the whole environment
     files: Mapping[str, str]  # to write before the spawn, by path
     startup: Typed | None  # to type once the shell is ready
-    prompt_marks: bool  # OSC 133 A and B will come
-    command_marks: bool  # so will C and D, so `terminal.run` works
+    prompt_marks: bool  # the shell will mark each prompt (OSC 133 A and B)
+    command_marks: bool  # it will mark each command's output too (C and D), which `terminal.run` needs
     local: bool  # the shell is a process of this host's own system, not behind ssh or wsl.exe
     warnings: Sequence[str]

@@ -3,17 +3,13 @@
 import ntpath
 import posixpath
 import re
-from collections.abc import Callable
 
 from orca_daemon.launch.host import Host
-from orca_daemon.launch.quoting import quote_posix
 from orca_daemon.protocol.errors import OrcaError
 
 _DRIVE = re.compile(r"([A-Za-z]):[\\/]")
 _UNC = re.compile(r"[\\/]{2}[^\\/]")
 _WSL_SHARE = re.compile(r"[\\/]{2}(?:\?\\UNC\\)?wsl(?:\$|\.localhost)[\\/]+([^\\/]*)(.*)", re.I | re.S)
-_START = r"(?:[A-Za-z]:[\\/]|\\\\(?=\w))"
-_LEADING_PATH = re.compile(rf"""'{_START}(?:'\\''|[^'])*'|"{_START}[^"]*"|{_START}[^\s'";&|<>()]*""")
 
 
 def join(host: Host, *parts: str) -> str:
@@ -56,22 +52,6 @@ def wsl_share(path: str) -> tuple[str, str] | None:
 
 def forward_slashes(path: str) -> str:
     return path.replace("\\", "/")
-
-
-def leading_program(command: str) -> str:
-    """The Windows path that a command starts with, bare or with its quotes; or nothing."""
-    match = _LEADING_PATH.match(command)
-    return match[0] if match else ""
-
-
-def convert_leading_program(command: str, convert: Callable[[str], str]) -> str:
-    """Convert that path. It keeps its kind of quotes, so that what was inert stays so."""
-    word = leading_program(command)
-    quote = word[0] if word.startswith(("'", '"')) else ""
-    path = word.removeprefix(quote).removesuffix(quote)
-    if quote == "'":
-        return quote_posix(convert(path.replace("'\\''", "'"))) + command[len(word) :]
-    return quote + convert(path) + quote + command[len(word) :]
 
 
 def _mounted(path: str, root: str) -> str:

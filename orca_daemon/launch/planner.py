@@ -1,27 +1,20 @@
-"""The one way from a create to a process."""
+"""From a request for a terminal to the plan of its process, on this host, in WSL or over SSH."""
 
 import dataclasses
 from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from orca_daemon.launch import (
-    checks,
-    dialects,
-    environment,
-    marks,
-    paths,
-    quoting,
-    selection,
-    ssh,
-    windows,
-    wsl,
-)
-from orca_daemon.launch.detection import Shell
+from orca_daemon.launch import checks, environment, paths, selection
 from orca_daemon.launch.host import Host
 from orca_daemon.launch.model import LaunchPlan, LaunchRequest, Typed
-from orca_daemon.launch.scripts import as_unix_text
-from orca_daemon.launch.startup import Startup
+from orca_daemon.launch.runtimes import ssh, wsl
+from orca_daemon.launch.runtimes.windows import arguments
+from orca_daemon.launch.shells import dialects, marks, quoting
+from orca_daemon.launch.shells.detection import InstalledShell
+from orca_daemon.launch.shells.first_line import FirstLine
+from orca_daemon.launch.shells.leading_path import leading_program
+from orca_daemon.launch.shells.scripts import as_unix_text
 from orca_daemon.protocol.hosts import Project
 from orca_daemon.protocol.terminals import Plan
 
@@ -59,17 +52,17 @@ def describe_plan(plan: LaunchPlan, host: Host) -> Plan:
 
 
 def _typed(
-    request: LaunchRequest, shell: Shell, argv: Sequence[str] | None, host: Host, prelude: str = ""
+    request: LaunchRequest, shell: InstalledShell, argv: Sequence[str] | None, host: Host, prelude: str = ""
 ) -> Typed | None:
     command = request.params.command
-    startup = Startup(shell.dialect, host, request.folder, request.params.exit_with_command)
-    line = startup.argv(argv) if argv else "" if command is None else startup.command(command)
+    first = FirstLine(shell.dialect, host, request.folder, request.params.exit_with_command)
+    line = first.argv(argv) if argv else "" if command is None else first.command(command)
     text = "; ".join(filter(None, (prelude, line)))
-    return Typed(" " + text, startup.files) if text else None
+    return Typed(" " + text, first.files) if text else None
 
 
 def _on_host(
-    request: LaunchRequest, shell: Shell, env: dict[str, str], host: Host, warnings: list[str]
+    request: LaunchRequest, shell: InstalledShell, env: dict[str, str], host: Host, warnings: list[str]
 ) -> LaunchPlan:
     params, dialect = request.params, shell.dialect
     base = request.project.path if request.project else host.home
@@ -79,9 +72,8 @@ def _on_host(
 
     argv = params.argv
     if host.platform != "win32":
-        if (
-            dialect.is_powershell and "\\" in cwd
-        ):  # it would start in its own folder, and run the command there
+        # PowerShell would silently start in another folder, and run the command there.
+        if dialect.is_powershell and "\\" in cwd:
             raise checks.invalid(
                 f"PowerShell cannot enter {cwd[:200]!r}: it takes a backslash for a separator."
             )
@@ -89,14 +81,14 @@ def _on_host(
         if odd := [name for name in params.env if not environment.is_identifier(name)]:
             warnings.append(f"Some shells drop a variable with a name like {odd[0][:80]!r}.")
     elif argv:
-        argv = windows.adapt_argv(argv, shell, cwd, env, host, warnings)
+        argv = arguments.adapt_argv(argv, shell, cwd, env, host, warnings)
     if dialect is dialects.POWERSHELL:
-        env = windows.without_pwsh_modules(env)
+        env = arguments.without_pwsh_modules(env)
 
     startup = command_line = None
     if dialect is dialects.CMD:
         line = dialect.clear + dialect.command_line(argv) if argv else (params.command or "").strip()
-        command_line = windows.cmd_arguments(line, cwd, then_exit=params.exit_with_command)
+        command_line = arguments.cmd_arguments(line, cwd, then_exit=params.exit_with_command)
     elif dialect.is_powershell and ("[" in cwd or "]" in cwd):  # PowerShell takes them for wildcards
         startup = _typed(
             request, shell, argv, host, f"Set-Location -LiteralPath {quoting.spell_powershell(cwd)}"
@@ -124,16 +116,14 @@ def _on_host(
 
 
 def _in_wsl(
-    request: LaunchRequest, shell: Shell, env: Mapping[str, str], host: Host, warnings: list[str]
+    request: LaunchRequest, shell: InstalledShell, env: Mapping[str, str], host: Host, warnings: list[str]
 ) -> LaunchPlan:
     params = request.params
-    wsl.check_program(
-        params.argv[0] if params.argv else paths.leading_program(params.command or "").strip("'\"")
-    )
+    wsl.check_program(params.argv[0] if params.argv else leading_program(params.command or "").strip("'\""))
     cwd = wsl.working_folder(params.cwd, request.project.path if request.project else host.home, shell, host)
     argv = [shell.path, "-d", str(shell.distro), "--cd", cwd]
     startup = _typed(request, shell, params.argv and wsl.adapt_argv(params.argv), host)
-    return _behind_client(shell.name, "wsl", argv, cwd, env, startup, host, warnings)
+    return _through_client(shell.name, "wsl", argv, cwd, env, startup, host, warnings)
 
 
 def _over_ssh(
@@ -144,10 +134,10 @@ def _over_ssh(
     # The caller's variables are for the far side: here, PATH or LD_PRELOAD would change the client.
     env = environment.whole(host, {"ORCA_TERMINAL": request.handle}, {})
     checks.check_sizes(argv, env, host)
-    return _behind_client("ssh", "ssh", argv, cwd, env, None, host, warnings)
+    return _through_client("ssh", "ssh", argv, cwd, env, None, host, warnings)
 
 
-def _behind_client(
+def _through_client(
     shell: str,
     dialect: str,
     argv: list[str],
@@ -157,6 +147,7 @@ def _behind_client(
     host: Host,
     warnings: list[str],
 ) -> LaunchPlan:
+    """The plan of a shell that ssh or wsl.exe starts for us. We cannot add our hook to it."""
     return LaunchPlan(
         shell=shell,
         dialect=dialect,

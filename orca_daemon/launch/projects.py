@@ -3,8 +3,9 @@
 import posixpath
 import re
 
-from orca_daemon.launch import checks, paths, ssh, wsl
+from orca_daemon.launch import checks, paths
 from orca_daemon.launch.host import Host
+from orca_daemon.launch.runtimes import ssh, wsl
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.hosts import Project, ProjectAddParams, ProjectRuntime, SshRuntime, WslRuntime
 

@@ -1,14 +1,19 @@
-"""Which shell a create gets. A runtime outranks `shell` by refusing it, never by rewriting it."""
+"""Which shell a new terminal gets.
 
-from orca_daemon.launch import detection, paths
-from orca_daemon.launch.detection import Shell, refused
+If the request names a shell that does not fit the project's runtime, it is refused. No other is put in its
+place.
+"""
+
+from orca_daemon.launch import paths
 from orca_daemon.launch.host import Host
 from orca_daemon.launch.model import LaunchRequest
+from orca_daemon.launch.shells import detection
+from orca_daemon.launch.shells.detection import InstalledShell, refused
 from orca_daemon.protocol.shells import selected_shell
 
 
 def check_selection(request: LaunchRequest, host: Host) -> None:
-    """Raise the first refusal that matches. The last one, `not_installed`, comes from `choose_shell`."""
+    """Raise the first refusal that applies. Whether the shell is installed is left to `choose_shell`."""
     if request.params.shell is None:
         return
     name = selected_shell(request.params.shell)
@@ -39,7 +44,7 @@ def _distro_of_folder(request: LaunchRequest) -> str | None:
     return next((share[0] for folder in folders if folder and (share := paths.wsl_share(folder))), None)
 
 
-def choose_shell(request: LaunchRequest, host: Host, warnings: list[str]) -> Shell:
+def choose_shell(request: LaunchRequest, host: Host, warnings: list[str]) -> InstalledShell:
     project, setting = request.project, request.default_shell
     if project and project.runtime.kind == "wsl":
         return detection.wsl_shell(host, project.runtime.distro)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from orca_daemon.launch import plan_run, quoting
+from orca_daemon.launch import plan_run
+from orca_daemon.launch.shells import quoting
 from tests.support.hosts import POSIX_SHELLS, posix, windows
 
 

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from orca_daemon.launch import checks, dialects, lookup, paths
-from orca_daemon.launch.dialects import Dialect
+from orca_daemon.launch import checks, lookup, paths
 from orca_daemon.launch.host import PROBE_SECONDS, Host
+from orca_daemon.launch.shells import dialects
+from orca_daemon.launch.shells.dialects import Dialect
 from orca_daemon.protocol import hosts
 from orca_daemon.protocol.errors import OrcaError
 
@@ -34,7 +35,7 @@ _NO_LOGIN = ("nologin", "false")
 
 
 @dataclass(frozen=True, slots=True)
-class Shell:
+class InstalledShell:
     name: str
     path: str
     dialect: Dialect
@@ -45,12 +46,12 @@ def refused(reason: str, message: str) -> OrcaError:
     return OrcaError("shell_refused", message, reason=reason)
 
 
-def _at(host: Host, path: str) -> Shell:
+def _at(host: Host, path: str) -> InstalledShell:
     dialect = dialects.classify(path, host.platform)
     name = dialect.name if dialect is dialects.GIT_BASH else dialects.program_name(path)
     if dialect is dialects.SH and dialects.program_name(host.real_path(path)) == "dash":
         dialect = dialects.DASH
-    return Shell(name, path, dialect)
+    return InstalledShell(name, path, dialect)
 
 
 def _places(host: Host, name: str) -> Iterator[str]:
@@ -69,23 +70,25 @@ def _places(host: Host, name: str) -> Iterator[str]:
             yield paths.join(host, root, path)
 
 
-def find_shell(host: Host, name: str) -> Shell | None:
+def find_shell(host: Host, name: str) -> InstalledShell | None:
     return next((_at(host, path) for path in _places(host, name) if host.is_program(path)), None)
 
 
-def _distros(host: Host, wsl: Shell) -> list[str]:
+def _distros(host: Host, wsl: InstalledShell) -> list[str]:
     output = host.output_of([wsl.path, "--list", "--quiet"], PROBE_SECONDS) or b""
     lines = output.decode("utf-16-le", "replace").removeprefix("\ufeff").splitlines()
     return [name for line in lines if (name := line.strip()) and not name.lower().startswith("docker-")]
 
 
-def _wsl_shells(host: Host) -> list[Shell]:
+def _wsl_shells(host: Host) -> list[InstalledShell]:
     """One for each distro, the default one first."""
     wsl = find_shell(host, "wsl") if host.platform == "win32" else None
-    return [Shell(f"wsl -d {d}", wsl.path, dialects.WSL, d) for d in _distros(host, wsl)] if wsl else []
+    return (
+        [InstalledShell(f"wsl -d {d}", wsl.path, dialects.WSL, d) for d in _distros(host, wsl)] if wsl else []
+    )
 
 
-def wsl_shell(host: Host, distro: str | None) -> Shell:
+def wsl_shell(host: Host, distro: str | None) -> InstalledShell:
     for shell in _wsl_shells(host):
         if distro is None or str(shell.distro).lower() == distro.lower():
             return shell
@@ -101,7 +104,7 @@ def names_wsl(host: Host, setting: str) -> bool:
     )
 
 
-def _named(host: Host, value: str) -> Shell | None:
+def _named(host: Host, value: str) -> InstalledShell | None:
     path = paths.expand_home(host, value)
     if paths.is_absolute(host, path):
         path = paths.join(host, path)
@@ -113,7 +116,7 @@ def _named(host: Host, value: str) -> Shell | None:
     return find_shell(host, "nu" if value == "nushell" else value)
 
 
-def configured_shell(host: Host, setting: str) -> Shell:
+def configured_shell(host: Host, setting: str) -> InstalledShell:
     checks.check_text(setting, "terminal.shell")
     value = setting.strip()
     if names_wsl(host, value):
@@ -128,11 +131,11 @@ def configured_shell(host: Host, setting: str) -> Shell:
     )
 
 
-def _installed(host: Host) -> Iterator[Shell]:
+def _installed(host: Host) -> Iterator[InstalledShell]:
     return filter(None, (find_shell(host, name) for name in _ORDER.get(host.platform, _LINUX_ORDER)))
 
 
-def detected_shell(host: Host, warnings: list[str]) -> Shell:
+def detected_shell(host: Host, warnings: list[str]) -> InstalledShell:
     login = "" if host.platform == "win32" else host.environ.get("SHELL", "")
     if login and dialects.program_name(login) not in _NO_LOGIN and (shell := _named(host, login)):
         return shell
@@ -143,7 +146,7 @@ def detected_shell(host: Host, warnings: list[str]) -> Shell:
     return shell
 
 
-def default_shell(host: Host, setting: str | None, warnings: list[str]) -> Shell:
+def default_shell(host: Host, setting: str | None, warnings: list[str]) -> InstalledShell:
     return configured_shell(host, setting) if setting else detected_shell(host, warnings)
 
 
@@ -166,7 +169,7 @@ def list_shells(host: Host, setting: str | None) -> hosts.ShellList:
         default = None
         warnings.append(error.message)
 
-    def is_default(shell: Shell) -> bool:
+    def is_default(shell: InstalledShell) -> bool:
         return (
             default is not None
             and shell.name == default.name

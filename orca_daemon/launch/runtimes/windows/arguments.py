@@ -1,14 +1,17 @@
 """Arguments for a Windows program, which gets one string and splits it itself.
 
-What cannot arrive exactly is traded for the nearest safe text, with a warning, or else refused.
+Some arguments cannot reach the program exactly. Those are changed to the nearest safe text, with a warning,
+or refused if there is none.
 """
 
 import re
 from collections.abc import Mapping, Sequence
 
-from orca_daemon.launch import checks, dialects, paths, quoting, shims
-from orca_daemon.launch.detection import Shell
+from orca_daemon.launch import checks, paths
 from orca_daemon.launch.host import Host
+from orca_daemon.launch.runtimes.windows import shims
+from orca_daemon.launch.shells import dialects, quoting
+from orca_daemon.launch.shells.detection import InstalledShell
 from orca_daemon.protocol.errors import OrcaError
 
 MAX_CMD_LINE = 8191
@@ -19,7 +22,12 @@ _CMD_OPERATOR = re.compile(r"[&|<>^]")
 
 
 def adapt_argv(
-    argv: Sequence[str], shell: Shell, cwd: str, env: Mapping[str, str], host: Host, warnings: list[str]
+    argv: Sequence[str],
+    shell: InstalledShell,
+    cwd: str,
+    env: Mapping[str, str],
+    host: Host,
+    warnings: list[str],
 ) -> list[str]:
     """Return the words to quote for `shell`, so that the program ends up with `argv`."""
     dialect = shell.dialect
@@ -71,10 +79,10 @@ def _without_quotes(arguments: list[str], warnings: list[str]) -> list[str]:
     return [argument.replace('"', "'") for argument in arguments]
 
 
-def _for_powershell(arguments: list[str], shell: Shell, *, batch: bool, found: bool) -> list[str]:
+def _for_powershell(arguments: list[str], shell: InstalledShell, *, batch: bool, found: bool) -> list[str]:
     if batch:
-        # PowerShell hands a batch file its words as they are, so `a&b` must bring its own quotes. It would
-        # add a second pair where it miscounts the first, which it does after a backslash.
+        # PowerShell passes words to a batch file unquoted, so we add the quotes that `a&b` needs. Quoting
+        # `\%` puts a quote after a backslash. PowerShell then miscounts the quotes, and adds its own.
         if any("\\%" in argument for argument in arguments):
             raise checks.invalid(
                 "An argument contains \\%, which PowerShell cannot pass to a batch file safely."

@@ -3,9 +3,10 @@
 import posixpath
 from collections.abc import Mapping, Sequence
 
-from orca_daemon.launch import checks, lookup, paths, shims
-from orca_daemon.launch.detection import Shell
+from orca_daemon.launch import checks, lookup, paths
 from orca_daemon.launch.host import WSL_BOOT_SECONDS, Host
+from orca_daemon.launch.runtimes.windows import shims
+from orca_daemon.launch.shells.detection import InstalledShell
 
 
 def linux_folder(path: str, distro: str, what: str) -> str:
@@ -18,11 +19,12 @@ def linux_folder(path: str, distro: str, what: str) -> str:
     return paths.for_wsl(path) if paths.is_windows_path(path) else path
 
 
-def working_folder(cwd: str | None, base: str, shell: Shell, host: Host) -> str:
+def working_folder(cwd: str | None, base: str, shell: InstalledShell, host: Host) -> str:
     assert shell.distro
     folder = posixpath.join(*(linux_folder(path, shell.distro, "cwd") for path in (base, cwd or ".")))
     folder = posixpath.normpath(folder)
-    # wsl.exe would start elsewhere with no more than a note, and its share hides links and mounted drives.
+    # Given a missing folder, wsl.exe prints a note and starts in another, so we check first. We ask inside
+    # the distro, because the \\wsl$ share does not show its links and mounted drives.
     probe = [shell.path, "-d", shell.distro, "--exec", "test", "-d", folder]
     if host.output_of(probe, WSL_BOOT_SECONDS) is None:
         raise checks.invalid(f"cwd {folder!r} is not a folder in the WSL distro {shell.distro}.")

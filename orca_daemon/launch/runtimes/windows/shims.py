@@ -8,9 +8,10 @@ import ntpath
 import re
 from collections.abc import Mapping
 
-from orca_daemon.launch import checks, dialects, lookup, paths
-from orca_daemon.launch.detection import Shell
+from orca_daemon.launch import checks, lookup, paths
 from orca_daemon.launch.host import PROBE_SECONDS, Host
+from orca_daemon.launch.shells import dialects
+from orca_daemon.launch.shells.detection import InstalledShell
 
 BATCH_SUFFIXES = (".cmd", ".bat")
 BINARY_SUFFIXES = (".exe", ".com")
@@ -27,8 +28,10 @@ def _target_is_gone(host: Host, path: str) -> bool:
     return bool(targets) and not any(map(host.is_file, targets))
 
 
-def find_program(host: Host, shell: Shell, name: str, cwd: str, env: Mapping[str, str]) -> str | None:
-    """The first match, past shims that a removed package left."""
+def find_program(
+    host: Host, shell: InstalledShell, name: str, cwd: str, env: Mapping[str, str]
+) -> str | None:
+    """Return the first match, skipping any npm shim whose package has been removed."""
     folders = [cwd] if ntpath.dirname(name) else lookup.search_path(host, env)
     if shell.dialect is dialects.CMD:  # the other shells never run a bare name from the working folder
         folders.insert(0, cwd)
@@ -43,12 +46,12 @@ def find_program(host: Host, shell: Shell, name: str, cwd: str, env: Mapping[str
     return None
 
 
-def _allows_scripts(host: Host, shell: Shell) -> bool:
+def _allows_scripts(host: Host, shell: InstalledShell) -> bool:
     probe = [shell.path, "-NoProfile", "-NonInteractive", "-Command", "Get-ExecutionPolicy"]
     return (host.output_of(probe, PROBE_SECONDS, remember=True) or b"").strip() in _OPEN_POLICIES
 
 
-def prefer_sibling(host: Host, shell: Shell, batch: str) -> str:
+def prefer_sibling(host: Host, shell: InstalledShell, batch: str) -> str:
     """Return the sibling of a batch file that this shell can run, or else the batch file."""
     stem = ntpath.splitext(batch)[0]
     cause = "it has no usable sibling shim"

@@ -22,7 +22,7 @@ def is_typeable(text: str) -> bool:
 
 
 def is_plain_name(program: str) -> bool:
-    """Whether a program may go unquoted, which an alias needs, and still be nothing but a name."""
+    """Whether the name is safe without quotes. We prefer that, as a shell expands no quoted alias."""
     return bool(_BARE_PROGRAM.fullmatch(program)) and not _KEYWORDS.fullmatch(program)
 
 

@@ -1,8 +1,9 @@
 """What `terminal.run` types."""
 
-from orca_daemon.launch import checks, dialects, quoting
+from orca_daemon.launch import checks
 from orca_daemon.launch.model import RunPlan
-from orca_daemon.launch.scripts import as_unix_text
+from orca_daemon.launch.shells import dialects, quoting
+from orca_daemon.launch.shells.scripts import as_unix_text
 from orca_daemon.protocol.errors import OrcaError
 
 # Line editors that highlight as you type take time for each character, so longer text goes by file.
@@ -14,8 +15,8 @@ def plan_run(dialect: str, command: str, folder: str, name: str) -> RunPlan:
 
     The caller removes the files.
     """
-    row = dialects.BY_NAME.get(dialect)
-    if row is None or row.run is None:
+    known = dialects.BY_NAME.get(dialect)
+    if known is None or known.run is None:
         raise OrcaError(
             "unsupported",
             f"terminal.run needs a local bash, zsh, fish, nu or PowerShell, and this terminal is {dialect}. "
@@ -23,10 +24,15 @@ def plan_run(dialect: str, command: str, folder: str, name: str) -> RunPlan:
         )
     checks.check_text(command, "command")
     command = as_unix_text(command)
-    tag = f"aid={name}".encode() if row.run.tags_marks else None
-    if row.run.inline and len(command) <= _MAX_INLINE and quoting.is_typeable(command) and "!" not in command:
-        return RunPlan(" " + row.run.inline.format(row.spell(command), name=name), {}, tag)
+    tag = f"aid={name}".encode() if known.run.tags_marks else None
+    if (
+        known.run.inline
+        and len(command) <= _MAX_INLINE
+        and quoting.is_typeable(command)
+        and "!" not in command
+    ):
+        return RunPlan(" " + known.run.inline.format(known.spell(command), name=name), {}, tag)
     separator = "/" if folder.startswith("/") else "\\"
-    path = f"{folder}{separator}{name}{row.suffix}"
-    line = row.run.from_file.format(row.spell(row.path(path)), name=name)
+    path = f"{folder}{separator}{name}{known.suffix}"
+    line = known.run.from_file.format(known.spell(known.path(path)), name=name)
     return RunPlan(" " + line, {path: command + "\n"}, tag)

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 
 from orca_daemon.launch import checks, environment, lookup, paths
 from orca_daemon.launch.host import Host
-from orca_daemon.launch.quoting import octal, quote_posix
-from orca_daemon.launch.scripts import script
+from orca_daemon.launch.shells.quoting import octal, quote_posix
+from orca_daemon.launch.shells.scripts import script
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.hosts import Project, ProjectRuntime
 from orca_daemon.protocol.terminals import CreateParams
@@ -58,7 +58,8 @@ def _remote_command(params: CreateParams, folder: str, env: Mapping[str, str]) -
         after="exit" if params.exit_with_command else "stay",
         words=" ".join(map(quote_posix, words)),
     )
-    # sshd gives this to a login shell that could be any, so it is two words that all of them read alike.
+    # sshd gives this to the user's login shell, which could be any. All of them read plain single quotes
+    # alike, so the script travels in those, with risky characters as escapes that printf turns back.
     command = f"exec /bin/sh -c 'eval \"$(printf \"$1\")\"' sh '{_NOT_LITERAL.sub(octal, text)}'"
     checks.check_size(
         len(command.encode()), checks.MAX_LINUX_STRING, "The command with env, encoded for SSH,"

@@ -7,20 +7,23 @@ command. So only short printable text is typed; the rest goes in a private file 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from orca_daemon.launch import dialects, paths, quoting
-from orca_daemon.launch.dialects import Dialect
+from orca_daemon.launch import paths
 from orca_daemon.launch.host import Host
-from orca_daemon.launch.scripts import script
+from orca_daemon.launch.shells import dialects, quoting
+from orca_daemon.launch.shells.dialects import Dialect
+from orca_daemon.launch.shells.leading_path import convert_leading_program
+from orca_daemon.launch.shells.scripts import script
 from orca_daemon.protocol.errors import OrcaError
 
-# sh cannot take back a signal that was ignored when it started. GNU env can, where there is one.
+# Some shells leave signals ignored in a program that they exec, and sh cannot undo that. GNU env can, so
+# where it exists the script starts itself a second time through it.
 _RESET_SIGNALS = (
     '[ $# = 0 ] && env --default-signal true 2>/dev/null && exec env --default-signal /bin/sh "$0" again\n'
 )
 
 
 @dataclass(slots=True)
-class Startup:
+class FirstLine:
     """Builds that line, and collects the files that it needs."""
 
     dialect: Dialect
@@ -30,12 +33,12 @@ class Startup:
     files: dict[str, str] = field(default_factory=dict)
 
     def command(self, text: str) -> str:
-        return self._text(paths.convert_leading_program(text, self.dialect.path))
+        return self._text(convert_leading_program(text, self.dialect.path))
 
     def _text(self, text: str) -> str:
         if self.then_exit:
             return self._and_exit(text)
-        # `!` would be history expansion, even between double quotes.
+        # In a typed line, `!` would start a history expansion, even between double quotes.
         return text if quoting.is_typeable(text) and "!" not in text else self._sourced(text)
 
     def argv(self, argv: Sequence[str]) -> str:
@@ -50,16 +53,18 @@ class Startup:
             return self._through_sh(argv)
         if not self.then_exit:
             return line
-        # Only a program that replaces the shell can end the terminal with a signal of its own.
+        # To report the signal that ended the program, the program must replace the shell with `exec`. But the
+        # name may be the user's alias or function, which cannot be exec'd, so the shell checks first.
         if dialect.exec_program and quoting.is_plain_name(argv[0]) and "/" not in argv[0]:
             first = dialect.exec_program.format(name=argv[0], exec=dialect.exec.format(line))
             return self._and_exit(line, first)
         return self._through_sh(argv)
 
     def _can_type(self, argv: Sequence[str], line: str) -> bool:
-        if self.dialect.source is None:  # its quoting is not known
+        if self.dialect.source is None:  # a shell that we do not know, so we cannot quote for it
             return False
-        if self.dialect is dialects.WSL and any("\\" in word for word in argv):  # it may be fish
+        # A distro's shell may be fish, which reads a backslash in single quotes differently from the others.
+        if self.dialect is dialects.WSL and any("\\" in word for word in argv):
             return False
         return quoting.is_typeable(line) and "--%" not in argv  # PowerShell drops that word, even quoted
 
@@ -69,6 +74,7 @@ class Startup:
         return path, self.dialect.path(path)
 
     def _through_sh(self, argv: Sequence[str]) -> str:
+        """Put the arguments in a script for /bin/sh, whose quoting we know, and return the line to run it."""
         path, seen = self._file("argv.sh")
         words = " ".join(map(quoting.quote_posix, argv))
         reset = _RESET_SIGNALS if self.then_exit and self.dialect.exec_ignores_signals else ""
@@ -77,6 +83,7 @@ class Startup:
         return self.dialect.exec.format(line) if self.then_exit else line
 
     def _sourced(self, text: str, name: str = "command") -> str:
+        """Put the text in a file, and return the line that has the shell itself run it."""
         if self.dialect.source is None:
             raise self._unknown_language()
         path, seen = self._file(name + self.dialect.suffix)
@@ -85,6 +92,7 @@ class Startup:
         return self.dialect.source.format(spelled)
 
     def _and_exit(self, text: str, first: str = "") -> str:
+        """Return a line that runs `first`, then the text, and then ends the shell with the text's status."""
         if self.dialect.exit_script is None:
             raise self._unknown_language()
         if self.dialect is dialects.NU:

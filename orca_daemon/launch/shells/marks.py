@@ -4,30 +4,37 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from orca_daemon.launch import dialects, paths
-from orca_daemon.launch.detection import Shell
+from orca_daemon.launch import paths
 from orca_daemon.launch.host import Host
-from orca_daemon.launch.quoting import octal, quote_posix
-from orca_daemon.launch.scripts import script
+from orca_daemon.launch.shells import dialects
+from orca_daemon.launch.shells.detection import InstalledShell
+from orca_daemon.launch.shells.quoting import octal, quote_posix
+from orca_daemon.launch.shells.scripts import script
 
 
 @dataclass(frozen=True, slots=True)
-class Start:
+class Invocation:
+    """The shell's command line, the variables to add, and the files to write first."""
+
     argv: list[str]
     env: Mapping[str, str] = field(default_factory=dict)
     files: Mapping[str, str] = field(default_factory=dict)
 
 
-def without_marks(shell: Shell) -> Start:
-    return Start([shell.path, *shell.dialect.login, *shell.dialect.flags])
+def without_marks(shell: InstalledShell) -> Invocation:
+    return Invocation([shell.path, *shell.dialect.login, *shell.dialect.flags])
 
 
 def _for_env(path: str) -> str:
-    """Shells expand ENV, and disagree on how a quote in it is escaped. They agree on a substitution."""
+    """Write a path as the value of ENV.
+
+    Shells expand that value, and disagree on how to escape a special character in it. They all run a command
+    substitution, so such characters are printed by one.
+    """
     return re.sub(r"""[$`\\"']+""", lambda match: f"$(printf '{octal(match)}')", path)
 
 
-def with_marks(shell: Shell, folder: str, env: Mapping[str, str], host: Host) -> Start:
+def with_marks(shell: InstalledShell, folder: str, env: Mapping[str, str], host: Host) -> Invocation:
     apple = host.platform == "darwin" and shell.path == "/bin/bash"
     dialect = dialects.APPLE_BASH if apple else shell.dialect
     assert dialect.hook and dialect.source
@@ -36,6 +43,7 @@ def with_marks(shell: Shell, folder: str, env: Mapping[str, str], host: Host) ->
     source = dialect.source.format(dialect.spell(seen))
     flags = [flag.format(source=source, file=seen) for flag in dialect.hook_flags]
 
+    # The variable points at our hook only for the start. The hook's first step gives it back its own value.
     borrowed, restore = {}, ""
     if name := dialect.hook_variable:
         borrowed = {name: folder if name == "ZDOTDIR" else _for_env(seen)}
@@ -43,4 +51,4 @@ def with_marks(shell: Shell, folder: str, env: Mapping[str, str], host: Host) ->
     text = script(
         dialect.hook, restore=restore, borrowed="true" if name else "false", folder=dialect.spell(folder)
     )
-    return Start([shell.path, *dialect.login, *dialect.flags, *flags], borrowed, {file: text})
+    return Invocation([shell.path, *dialect.login, *dialect.flags, *flags], borrowed, {file: text})

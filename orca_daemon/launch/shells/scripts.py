@@ -1,4 +1,4 @@
-"""The shell scripts in `hooks/`, which ship as package data, and a caller's own."""
+"""The shell scripts in `hooks/`, which ship as package data, and the clean-up of a caller's own script."""
 
 import functools
 import re
@@ -7,7 +7,7 @@ from importlib import resources
 
 @functools.cache
 def _read(name: str) -> str:
-    text = (resources.files("orca_daemon.launch") / "hooks" / name).read_text(encoding="utf-8")
+    text = (resources.files("orca_daemon.launch.shells") / "hooks" / name).read_text(encoding="utf-8")
     text = re.sub(r"(?m)^#include (\S+)\n", lambda match: _read(match[1]), text)
     return re.sub(r"(?m)^ *(#.*)?\n", "", text)
 
@@ -15,7 +15,8 @@ def _read(name: str) -> str:
 def as_unix_text(command: str) -> str:
     """Undo what a Windows editor adds to a caller's script.
 
-    Only a CR at the very end shows that CRs are line ends: elsewhere one may be meant, inside quotes.
+    That is a byte order mark, and CR LF line ends. The CRs are removed only if the text ends with one: in any
+    other script, a CR may be there on purpose, inside quotes.
     """
     command = command.removeprefix("\ufeff")
     return re.sub(r"\r(?=\n|\Z)", "", command) if command.endswith(("\r", "\r\n")) else command

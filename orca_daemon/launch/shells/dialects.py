@@ -1,18 +1,19 @@
-"""How shells differ: one row each.
+"""How shells differ: one `Dialect` for each. In its templates, `{}` stands for a quoted path.
 
-In a template, `{}` is a quoted path. A row's name is stored with its terminal, and `run` calls functions that
-the row's hook defined when that terminal started, so neither may change its meaning.
+A terminal can outlive an upgrade. Its record holds the dialect's name, and its shell holds the functions that
+the old hook defined. So a name must keep its meaning, and `run` must keep working with the old functions.
 """
 
 import ntpath
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from orca_daemon.launch import paths, quoting
+from orca_daemon.launch import paths
+from orca_daemon.launch.shells import quoting
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class RunLines:
     """What `terminal.run` types. `{name}` tags the marks, and `{}` is the quoted command or its file.
 
     The hooks explain each form. A backslash keeps a user's alias from standing in for `eval`.
@@ -27,20 +28,20 @@ class Run:
 class Dialect:
     name: str
     flags: tuple[str, ...] = ()
-    login: tuple[str, ...] = ("--login",)  # goes first
+    login: tuple[str, ...] = ("--login",)  # the flags for a login shell, which come before all others
 
     quote: Callable[[str], str] = quoting.quote_posix
     spell: Callable[[str], str] = quoting.spell_posix
     path: Callable[[str], str] = str  # a path of the host's, as this shell names it
-    call: str = ""  # what makes a quoted word a command
+    call: str = ""  # the prefix that makes the shell run a quoted word, and not print it
     clear: str = "clear; "
 
     suffix: str = ".sh"
     source: str | None = ". {}"
     remove: str = "command -p rm -f {}"
     exec: str = "exec {}"  # here `{}` is a program and its arguments
-    exec_ignores_signals: bool = False  # the program inherits those that the shell ignored for itself
-    # Does `{exec}`, unless the shell itself defines `{name}`.
+    exec_ignores_signals: bool = False  # signals that the shell ignores stay ignored in the program
+    # Runs `{exec}` if `{name}` is a program, and nothing if it is an alias, a function or a builtin.
     exec_program: str | None = "case $(command -v {name}) in /*) {exec} ;; esac"
     exit_script: str | None = "exit.sh"
 
@@ -48,7 +49,7 @@ class Dialect:
     hook_file: str = "marks.sh"  # its name in the terminal's folder
     hook_flags: tuple[str, ...] = ()  # `{source}` is the command that loads it, `{file}` its path
     hook_variable: str | None = None  # `ENV` or `ZDOTDIR`, where flags cannot load it
-    run: Run | None = None
+    run: RunLines | None = None
 
     @property
     def is_powershell(self) -> bool:
@@ -62,7 +63,8 @@ class Dialect:
 
 
 SH = Dialect("sh", login=("-l",), hook="marks.sh", hook_variable="ENV")
-# With both -s and -c, dash runs the command and then turns interactive. Unlike ENV, no profile can undo that.
+# With both -s and -c, dash runs the command and then turns interactive. ENV would also load the hook, but a
+# profile may set ENV to something else.
 DASH = replace(SH, name="dash", hook_flags=("-s", "-c", "{source}"), hook_variable=None)
 KSH = replace(
     SH,
@@ -77,12 +79,12 @@ BASH = Dialect(
     hook="marks.bash",
     hook_flags=("--posix",),
     hook_variable="ENV",
-    run=Run(
+    run=RunLines(
         from_file=r'__orca_run {name} {}; \eval -- "$__orca_text"; {{ __orca_end; }} 2>&-',
         inline=r"__orca_run {name}; \eval -- {}; {{ __orca_end; }} 2>&-",
     ),
 )
-# Apple's bash 3.2 does not read ENV. The hook loads the profiles itself, so a login flag is not missed.
+# Apple's bash 3.2 does not read ENV. It needs no login flag, because the hook loads the profiles.
 APPLE_BASH = replace(BASH, login=(), hook_flags=("--init-file", "{file}"), hook_variable=None)
 GIT_BASH = replace(BASH, name="git-bash", path=paths.for_git_bash)
 ZSH = Dialect(
@@ -90,7 +92,7 @@ ZSH = Dialect(
     hook="marks.zsh",
     hook_file=".zshenv",
     hook_variable="ZDOTDIR",
-    run=Run(
+    run=RunLines(
         from_file=(
             r'__orca_run {name} {}; {{ \eval -- "$__orca_text"; }} always {{ {{ __orca_end; }} 2>&-; }}'
         ),
@@ -112,7 +114,7 @@ FISH = Dialect(
     hook="marks.fish",
     hook_file="marks.fish",
     hook_flags=("-C", "{source}"),
-    run=Run(
+    run=RunLines(
         from_file="__orca_run {name} {}; eval $__orca_text; __orca_end",
         inline="__orca_run {name}; eval {}; __orca_end",
     ),
@@ -132,7 +134,7 @@ NU = Dialect(
     hook="marks.nu",
     hook_file="marks.nu",
     hook_flags=("-e", "{source}"),
-    run=Run(from_file="source $__orca_run # {name}", tags_marks=False),
+    run=RunLines(from_file="source $__orca_run # {name}", tags_marks=False),
 )
 PWSH = Dialect(
     "pwsh",
@@ -153,7 +155,7 @@ PWSH = Dialect(
     hook="marks.ps1",
     hook_file="marks.ps1",
     hook_flags=("-NoExit", "-Command", "{source}"),
-    run=Run(
+    run=RunLines(
         from_file=". (__orca_run '{name}' ([IO.File]::ReadAllText({})))",
         inline=". (__orca_run '{name}' {})",
     ),
