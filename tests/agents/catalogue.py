@@ -2,12 +2,10 @@
 
 from typing import NamedTuple
 
-ENTER, DOWN = "\r", "\x1b[B"
-
 
 class Dialog(NamedTuple):
     pattern: str  # on the screen while it is open
-    accept: tuple[str, ...] = (ENTER,)  # the keys that say yes
+    yes_chosen: str | None = None  # if yes is the second choice: on the screen once Down has moved to it
 
 
 class Agent(NamedTuple):
@@ -21,7 +19,7 @@ class Agent(NamedTuple):
 AGENTS = {
     "claude": Agent(
         ("claude", "--permission-mode", "manual"),
-        Dialog("Yes, I trust", (DOWN, ENTER)),
+        Dialog("Yes, I trust", yes_chosen="❯.*Yes, I trust"),
         ready="for shortcuts",
         permission=Dialog("Do you want to proceed"),
     ),

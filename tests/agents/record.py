@@ -7,9 +7,10 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from tests.agents.catalogue import AGENTS, ENTER
+from tests.agents.catalogue import AGENTS
 from tests.agents.sandbox import Sandbox
 
+_ENTER, _DOWN = "\r", "\x1b[B"
 # Agents ignore keys for a moment after they draw a dialog, and take an Enter that follows text at once for
 # part of a paste. Nothing on the screen says when that moment is over.
 _HESITATE_SECONDS = 1
@@ -37,9 +38,15 @@ def record(name, cols=120, rows=40):
 
 def accept(terminal, dialog):
     terminal.wait_for(dialog.pattern)
-    for key in dialog.accept:
-        terminal.watch(_HESITATE_SECONDS)
-        terminal.type(key)
+    terminal.watch(_HESITATE_SECONDS)
+    if dialog.yes_chosen:
+        terminal.type(_DOWN)
+        try:
+            terminal.wait_for(dialog.yes_chosen, 10)
+        except TimeoutError:  # on a busy machine, the key came too soon
+            terminal.type(_DOWN)
+            terminal.wait_for(dialog.yes_chosen)
+    terminal.type(_ENTER)
 
 
 def submit(terminal, prompt):
@@ -47,7 +54,7 @@ def submit(terminal, prompt):
     terminal.type(prompt)
     terminal.wait_for(prompt)
     terminal.watch(_HESITATE_SECONDS)
-    terminal.type(ENTER)
+    terminal.type(_ENTER)
 
 
 if __name__ == "__main__":
