@@ -19,9 +19,11 @@ import psutil
 
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.pty.custody import Custody, Held
-from orca_daemon.pty.interface import MAX_READ, Exit, LineDiscipline, Listener
+from orca_daemon.pty.interface import Exit, LineDiscipline, Listener
 from orca_daemon.pty.process_tree import Lineage
 
+# A daemon that is killed loses the read in flight. Linux seldom gives more than this at once anyway.
+_READ_BYTES = 4096
 # After this much of one terminal, others get their turn.
 _BATCH_BYTES = 128 * 1024
 _BATCH_SECONDS = 0.001
@@ -88,7 +90,7 @@ class PosixPty:
         assert listener
         while total < _BATCH_BYTES:
             try:
-                data = os.read(self._master, MAX_READ)
+                data = os.read(self._master, _READ_BYTES)
             except BlockingIOError:
                 break
             except OSError:
