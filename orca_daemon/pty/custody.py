@@ -23,7 +23,8 @@ from orca_daemon.protocol.local.home import Home
 from orca_daemon.pty.keeper.wire import Message, close_all
 from orca_daemon.pty.keeper_connection import ANSWER_SECONDS, KeeperConnection
 from orca_daemon.pty.keeper_search import KeeperSearch
-from orca_daemon.pty.process_tree import Lineage, Reaper, is_alive
+from orca_daemon.pty.process_tree import Lineage, is_alive
+from orca_daemon.pty.reaper import Reaper
 
 _RETRY_SECONDS = 5.0
 
@@ -56,7 +57,7 @@ class Held:
 
 class Custody:
     def __init__(self, home: Home, reserve: Reserve) -> None:
-        self.reaper = Reaper(self._live_sessions, reserve)
+        self.reaper = Reaper(home, self._live_sessions, reserve)
         self._reserve = reserve
         self._search = KeeperSearch(home, self._note_exit, self._repair_soon)
         self._keeper: KeeperConnection | None = None
@@ -92,6 +93,7 @@ class Custody:
 
     async def take_back(self) -> list[Held]:
         """Return what the keeper held for an earlier daemon."""
+        await self.reaper.start()
         try:
             if found := await self._search.find():
                 self._keeper, terminals = found
@@ -266,8 +268,8 @@ class Custody:
             held.facts.update(facts)
             held.changed()
 
-    def _live_sessions(self) -> set[int]:
-        return {held.facts["pid"] for held in self._terminals.values() if held.kept and held.running}
+    def _live_sessions(self) -> dict[int, str]:
+        return {h.facts["pid"]: h.handle for h in self._terminals.values() if h.kept and h.running}
 
     def _stuck(self) -> str:
         pid = self._keeper.pid if self._keeper and self._keeper.alive else None

@@ -1,28 +1,25 @@
-"""Finding and ending every process that a terminal gave rise to (POSIX).
+"""Which processes a terminal gave rise to (POSIX). Everything here blocks.
 
-Signals go through `psutil.Process`, which knows a process by its id and its start time, so an id that
-has been reused is never signalled.
+A `psutil.Process` knows a process by its id and its start time, so an id that has been reused is never
+taken for the earlier process.
 """
 
-import asyncio
 import contextlib
 import os
-import signal
 import sys
 
 if sys.platform == "win32":
     raise ImportError("POSIX only")
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import psutil
 
-from orca_daemon.protocol.errors import OrcaError
-from orca_daemon.protocol.local.descriptors import Reserve, exhaustion_error, is_exhaustion
+from orca_daemon.protocol.local.descriptors import is_exhaustion
 
-# Each signal, and how long the processes then have to go. Killing is repeated to catch late forks.
-_STEPS = ((signal.SIGHUP, 1.0), (signal.SIGTERM, 1.0), *((signal.SIGKILL, 0.5),) * 6)
+ProcessId = tuple[int, float]  # its id and its start time
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,22 +37,12 @@ class Lineage:
     parent: int | None = None
 
 
-@dataclass(slots=True, eq=False)
-class _Order:
-    """One signal for all the processes of one terminal."""
-
-    lineage: Lineage
-    signal: int
-    processes: list[psutil.Process]  # going in, those that got the previous signal; coming out, this one
-    failure: OSError | None = None
-
-
 @contextlib.contextmanager
-def _unless_out_of_reach() -> Iterator[None]:
+def unless_out_of_reach() -> Iterator[None]:
     """Skip a process that has gone or is another user's, but never one that we only failed to look at."""
     try:
         yield
-    except (psutil.Error, OSError) as error:
+    except (psutil.Error, OSError, SystemError) as error:  # the last is from `environ` on macOS
         if is_exhaustion(error):
             raise
 
@@ -67,98 +54,92 @@ def is_alive(process: psutil.Process) -> bool:
         return False
 
 
-def _carry_out(orders: Sequence[_Order], live_sessions: Collection[int]) -> None:
-    by_process = {process: order for order in orders for process in order.processes}
-    by_session = {order.lineage.session: order for order in orders}
-    by_handle = {order.lineage.handle: order for order in orders}
-    by_tty = {(order.lineage.parent, order.lineage.tty): order for order in orders}
-    parents = {order.lineage.parent for order in orders}
-
-    def owner(process: psutil.Process, session: int) -> _Order | None:
-        order = by_session.get(session)
-        if order and process.create_time() <= order.lineage.session_until:
-            return order
-        order = by_process.get(process)
-        with _unless_out_of_reach():
-            order = order or by_handle.get(process.environ().get("ORCA_TERMINAL", ""))
-            for fd in (2, 1, 0) if process.ppid() in parents else ():
-                order = order or by_tty.get((process.ppid(), os.readlink(f"/proc/{process.pid}/fd/{fd}")))
-        return order
-
-    found: list[tuple[psutil.Process, _Order]] = []
-    children: dict[int, list[psutil.Process]] = {}
-    for pid in psutil.pids():
-        with _unless_out_of_reach():
-            session = os.getsid(pid)
-            # Kernel threads and other terminals' sessions need no closer look.
-            if pid != os.getpid() and session and (session in by_session or session not in live_sessions):
-                process = psutil.Process(pid)
-                if order := owner(process, session):
-                    found.append((process, order))
-                else:
-                    children.setdefault(process.ppid(), []).append(process)
-
-    for order in orders:
-        order.processes = []
-    for process, order in found:  # the list grows as it is walked
-        found += [(child, order) for child in children.pop(process.pid, ())]
-        with contextlib.suppress(psutil.Error):
-            if is_alive(process):
-                process.send_signal(order.signal)
-                order.processes.append(process)
-                process.resume()  # a stopped job cannot act on the signal
+def _streams(pid: int, numbers: Iterable[int]) -> set[str]:
+    """The paths of those descriptors. Only Linux tells them."""
+    paths = set()
+    for number in numbers:
+        with unless_out_of_reach():
+            paths.add(os.readlink(f"/proc/{pid}/fd/{number}"))
+    return paths
 
 
-class Reaper:
-    """Terminals that close together share each look through the system's processes."""
+class ProcessTree:
+    """One look through the system's processes. Its methods take and return process ids."""
 
-    def __init__(self, live_sessions: Callable[[], Collection[int]], reserve: Reserve) -> None:
-        self._live_sessions = live_sessions
-        self._reserve = reserve
-        self._waiting: list[_Order] = []
-        self._turn = asyncio.Lock()
+    def __init__(self, closing: Collection[Lineage], staying: Mapping[int, str]) -> None:
+        """`staying` has the handles of the running terminals that are not being closed, by their sessions."""
+        self.processes: dict[int, psutil.Process] = {}  # all but those in the sessions of `staying`
+        self.handles: dict[int, str] = {}  # from ORCA_TERMINAL
+        self._sessions: dict[int, int] = {}
+        self._parents: dict[int, int] = {}
+        self._by_session: dict[int | None, list[int]] = defaultdict(list)
+        self._by_parent: dict[int, list[int]] = defaultdict(list)
+        self._by_handle: dict[str, list[int]] = defaultdict(list)
+        self._by_stream: dict[tuple[int | None, str | None], list[int]] = defaultdict(list)
+        keepers = {lineage.parent for lineage in closing}
+        for pid in psutil.pids():
+            with unless_out_of_reach():
+                if pid != os.getpid() and (session := os.getsid(pid)):  # a kernel thread has none
+                    if session not in staying:  # with 1,000 terminals, that saves most of the work
+                        self._examine(pid, session, keepers)
+                    self._by_session[session].append(pid)
 
-    async def end(self, lineage: Callable[[], Lineage]) -> None:
-        """`lineage` is asked at each step, because the shell's exit changes it."""
-        try:
-            # Looking at a process takes a descriptor, and closing is how a user gets descriptors back.
-            with self._reserve.lent():
-                await self._escalate(lineage)
-        except OSError as error:
-            cause = exhaustion_error() if is_exhaustion(error) else OrcaError("internal_error", f"{error}.")
-            message = f"Could not end the processes of {lineage().handle}. {cause.message}"
-            raise OrcaError(cause.code, message) from error
+    def _examine(self, pid: int, session: int, keepers: Collection[int | None]) -> None:
+        process = psutil.Process(pid)
+        parent = process.ppid()
+        process.create_time()  # psutil keeps it, so asking again cannot fail
+        self.processes[pid], self._sessions[pid], self._parents[pid] = process, session, parent
+        self._by_parent[parent].append(pid)
+        with unless_out_of_reach():
+            if handle := process.environ().get("ORCA_TERMINAL"):
+                self.handles[pid] = handle
+                self._by_handle[handle].append(pid)
+        for path in _streams(pid, (0, 1, 2)) if parent in keepers else ():
+            self._by_stream[parent, path].append(pid)
 
-    async def _escalate(self, lineage: Callable[[], Lineage]) -> None:
-        loop = asyncio.get_running_loop()
-        processes: list[psutil.Process] = []
-        for number, patience in _STEPS:
-            earlier, processes = processes, await self._signal(_Order(lineage(), number, processes))
-            if not processes:
-                return
-            # They are not our children, so there is no portable event for their exit.
-            deadline, delay = loop.time() + patience, 0.001
-            while any(map(is_alive, processes)) and loop.time() < deadline:
-                await asyncio.sleep(delay)
-                delay = min(delay * 2, 0.05)
-        # One that has had SIGKILL and is stuck in the kernel will end. New ones each time are another matter.
-        if not set(processes) <= set(earlier):
-            raise OrcaError(
-                "terminal_busy", f"{lineage().handle} starts processes faster than they end. Close it again."
-            )
+    def identify(self, pid: int) -> ProcessId:
+        return pid, self.processes[pid].create_time()
 
-    async def _signal(self, order: _Order) -> list[psutil.Process]:
-        """Whoever gets the turn first carries out the orders of all who are waiting for it."""
-        batch = self._waiting
-        batch.append(order)
-        async with self._turn:
-            if batch is self._waiting:
-                self._waiting = []
-                try:
-                    await asyncio.to_thread(_carry_out, batch, self._live_sessions())
-                except OSError as error:
-                    for failed in batch:
-                        failed.failure = error
-        if order.failure:
-            raise order.failure
-        return order.processes
+    def still_there(self, processes: Iterable[ProcessId]) -> set[int]:
+        return {
+            pid for pid, start in processes if pid in self.processes and self.identify(pid) == (pid, start)
+        }
+
+    def marked(self, handles: Iterable[str]) -> set[int]:
+        """Those with one of the handles in ORCA_TERMINAL."""
+        return {pid for handle in handles for pid in self._by_handle[handle]}
+
+    def members(self, lineage: Lineage, others: Iterable[int]) -> set[int]:
+        """The terminal's processes, with `others` that are known to be its own, and all their descendants."""
+        in_session = [
+            pid
+            for pid in self._by_session[lineage.session]
+            if pid not in self.processes or self.identify(pid)[1] <= lineage.session_until
+        ]
+        orphans = self._by_stream[lineage.parent, lineage.tty]
+        return self._with_descendants([*in_session, *self._by_handle[lineage.handle], *orphans, *others])
+
+    def has_left(self, pid: int, lineage: Lineage) -> bool:
+        """Whether it can do without the terminal: it has a session of its own, or prints elsewhere."""
+        if self._sessions[pid] != lineage.session:
+            return True
+        return sys.platform == "linux" and pid != lineage.session and lineage.tty not in _streams(pid, (1, 2))
+
+    def job(self, pids: set[int], among: set[int], lineage: Lineage) -> set[int]:
+        """What `pids` need to go on working: their ancestors `among` those, and all that these started."""
+        ancestors = set(pids)
+        while parents := ({self._parents[pid] for pid in ancestors} & among) - ancestors:
+            ancestors |= parents
+        family = self._with_descendants(list(ancestors))
+        # A session of their own also holds what they started and then lost as orphans.
+        sessions = {self._sessions[member] for member in family} - {lineage.session}
+        orphans = [member for session in sessions for member in self._by_session[session]]
+        return among & self._with_descendants([*family, *orphans])
+
+    def _with_descendants(self, pids: list[int]) -> set[int]:
+        found = set()
+        while pids:
+            if (pid := pids.pop()) not in found:
+                found.add(pid)
+                pids += self._by_parent[pid]
+        return found
