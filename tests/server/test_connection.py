@@ -130,7 +130,8 @@ async def test_a_silent_client_is_closed_and_one_that_answers_pings_is_not(new_d
 async def test_a_stop_closes_with_restarting(daemon, websocket):
     socket = await websocket(daemon)
     await socket.send_json(request("daemon.stop"))
-    assert (await socket.receive_json())["result"] == {"runningTerminals": 0, "closedTerminals": 0}
+    reply = await socket.receive_json()
+    assert reply["result"] == {"runningTerminals": 0, "closedTerminals": 0, "warnings": []}
     frame = await socket.receive()
     assert (frame.data, frame.extra) == (1012, "restarting")
     assert daemon.process.wait(30) == 0
