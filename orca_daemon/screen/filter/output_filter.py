@@ -5,8 +5,7 @@ the quick pass; the others go through `Scan`.
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import msgspec
 
@@ -21,10 +20,6 @@ class Scanned(msgspec.Struct, gc=False):
     data: bytes  # the stream as clients get it
     queries: Sequence[tuple[int, bytes]] = ()  # the position in `data`, and the query in its usual spelling
     marks: Sequence[Mark] = ()
-    plain: bool = False
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(msgspec.structs.astuple(self))
 
 
 class OutputFilter:
