@@ -54,6 +54,7 @@ def test_install_steps_entry_point_health_check_and_pairing(tmp_path, new_daemon
     with container.process.stdout as output:
         assert json.loads(output.readline())["type"] == "ready"
     assert inside(*health_check).returncode == 0
+    assert json.loads(inside("orca", "status", "--json").stdout)["result"]["screenEngine"] == "compiled"
 
     code = json.loads(inside("orca", "pair", "--json").stdout)["result"]["code"]
     assert laptop.cli("environment", "add", "--name", "box", "--pairing-code", code).returncode == 0

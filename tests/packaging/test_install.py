@@ -12,11 +12,17 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from packaging.tags import sys_tags
+from packaging.utils import parse_wheel_filename
 
 from tests.support.browser import run
 from tests.support.programs import need
 
 CHECKOUT = Path(__file__).parents[2]
+BUILD = (sys.executable, "-m", "build", "--no-isolation")
+# Without the switches that CI sets, and without optimisation, which takes most of the compiler's time.
+USERS_ENV = {name: value for name, value in os.environ.items() if not name.endswith("_EXTENSIONS")}
+USERS_ENV["CFLAGS"] = "-O0"
 
 pytestmark = pytest.mark.timeout(600)
 
@@ -51,8 +57,10 @@ def install(tmp_path, new_daemon):
             (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
             options = ["--no-deps", "--no-build-isolation", "--ignore-installed"]
         pip = [sys.executable, "-m", "pip", "--python", venv / "bin" / "python"]
-        run(*pip, "install", "--no-compile", *options, *source, cwd=tmp_path, env=os.environ | {"PATH": path})
+        env = USERS_ENV | {"PATH": path}
+        run(*pip, "install", "--no-compile", *options, *source, cwd=tmp_path, env=env)
         daemon = new_daemon()
+        daemon.env.pop("ORCA_NO_EXTENSIONS", None)
         daemon.orca = str(venv / "bin" / "orca")
         return daemon.start(launcher=[daemon.orca], cwd=tmp_path)
 
@@ -74,7 +82,8 @@ def fetch(daemon, path):
         return f"{error.code} {error.read().decode()}"
 
 
-def assert_the_main_job_works(daemon):
+def assert_the_main_job_works(daemon, engine):
+    assert orca(daemon, "status")["screenEngine"] == engine
     orca(daemon, "terminal", "create", "--title", "demo")
     orca(daemon, "terminal", "send", "--terminal", "demo", "--text", "echo $((6*7))", "--enter")
     assert daemon.call("terminal.wait", terminal="demo", for_="text", pattern="^42$")["satisfied"]
@@ -94,38 +103,68 @@ def assert_the_ui_is_served(daemon, name):
 
 def test_a_wheel_built_from_an_sdist(clone, install, tmp_path):
     need("npm")
-    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path / "built", cwd=clone)
+    need("cc")
+    run(*BUILD, "--outdir", tmp_path / "built", cwd=clone, env=USERS_ENV)
     (wheel,) = tmp_path.glob("built/*.whl")
+    (tag,) = parse_wheel_filename(wheel.name)[3]
+    assert tag in set(sys_tags()) and tag.abi != "none" and tag.platform != "any"
     folders = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name}
     assert folders == {"orca_daemon", "orca_client", "orca_cli"}
-    assert run(need("git"), "status", "--porcelain", "--ignored", "clients", cwd=clone) == ""
+    assert run(need("git"), "status", "--porcelain", "--ignored", "clients", "orca_daemon", cwd=clone) == ""
     shutil.rmtree(clone)
     daemon = install(wheel)
-    assert_the_main_job_works(daemon)
+    assert_the_main_job_works(daemon, "compiled")
     assert_the_ui_is_served(daemon, "Orca")
 
 
 def test_a_git_url_with_only_the_declared_dependencies(clone, install):
     need("npm")
+    need("cc")
     daemon = install(f"git+{clone.as_uri()}", dependencies=True)
-    assert_the_main_job_works(daemon)
+    assert_the_main_job_works(daemon, "compiled")
     assert_the_ui_is_served(daemon, "Orca")
 
 
 def test_an_editable_install(clone, install):
     need("npm")
-    assert_the_ui_is_served(install("--editable", clone), "Orca Dev")
+    need("cc")
+    daemon = install("--editable", clone)
+    assert_the_main_job_works(daemon, "compiled")
+    assert_the_ui_is_served(daemon, "Orca Dev")
+    assert run(need("git"), "status", "--porcelain", cwd=clone) == ""
 
 
-@pytest.mark.parametrize("failing", [[], ["node", "npm"]], ids=["no Node", "npm fails"])
-def test_without_a_working_node_only_the_ui_is_missing(clone, install, tmp_path, failing):
+@pytest.mark.parametrize("failing", [[], ["node", "npm", "cc", "gcc", "clang"]], ids=["missing", "failing"])
+def test_without_node_and_a_compiler_it_has_no_ui_and_runs_in_python(clone, install, tmp_path, failing):
     tools = tmp_path / "tools"
     tools.mkdir()
     for name in failing:
         (tools / name).write_text("#!/bin/sh\nexit 1\n")
         (tools / name).chmod(0o755)
     daemon = install(clone, path=str(tools))
-    assert_the_main_job_works(daemon)
+    assert_the_main_job_works(daemon, "python")
     error = orca(daemon, "ui")
     assert error["code"] == "unsupported" and "Install Node.js" in error["message"]
     assert fetch(daemon, "/") == f"404 {error['message']}"
+
+
+@pytest.fixture
+def without_ui(clone):
+    """A clone whose web UI fails to build at once."""
+    (clone / "clients/web/package-lock.json").unlink()
+    return clone
+
+
+def test_the_switch_makes_a_pure_wheel_even_of_a_tree_that_was_compiled_in_place(without_ui, tmp_path):
+    (without_ui / "orca_daemon/screen/left.so").touch()
+    env = USERS_ENV | {"ORCA_NO_EXTENSIONS": "1"}
+    run(*BUILD, "--wheel", "--outdir", tmp_path / "built", cwd=without_ui, env=env)
+    (wheel,) = tmp_path.glob("built/*-py3-none-any.whl")
+    assert not [name for name in zipfile.ZipFile(wheel).namelist() if name.endswith((".so", ".c"))]
+
+
+def test_a_failed_build_is_an_error_if_the_extension_is_required(without_ui):
+    env = USERS_ENV | {"ORCA_REQUIRE_EXTENSIONS": "1"}
+    (without_ui / "orca_daemon/broken.pyx").write_text("cdef cdef")
+    done = subprocess.run([*BUILD, "--wheel"], cwd=without_ui, env=env, capture_output=True, text=True)
+    assert done.returncode == 1 and "The extension did not compile" in done.stdout + done.stderr
