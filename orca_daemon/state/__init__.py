@@ -1,1 +1,1 @@
-"""What the daemon stores besides terminals: settings, projects and its log."""
+"""What the daemon stores besides terminals: settings, profiles, projects and its log."""

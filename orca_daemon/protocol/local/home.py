@@ -49,6 +49,7 @@ class Home:
             self.folder = platformdirs.user_state_dir(_APP, appauthor=False)
             config_folder = platformdirs.user_config_dir(_APP, appauthor=False)
         self.config_file = os.path.join(config_folder, "config.toml")
+        self.profiles_folder = os.path.join(config_folder, "agents")
         self.runtime_file = self.path("runtime.json")
         self.lock_file = self.path("daemon.lock")  # see `HomeLock`
         self.log_file = self.path("logs", "daemon.log")

@@ -1,0 +1,18 @@
+"""Profiles of coding agents, which are data, and the rules that apply them. No I/O and no event loop."""
+
+from orca_daemon.agents.identity import Identity, identify, program_index
+from orca_daemon.agents.parsing import ProfileError, parse_profile
+from orca_daemon.agents.profile import Profile
+from orca_daemon.agents.verdict import Verdict, View, judge
+
+__all__ = [
+    "Identity",
+    "Profile",
+    "ProfileError",
+    "Verdict",
+    "View",
+    "identify",
+    "judge",
+    "parse_profile",
+    "program_index",
+]

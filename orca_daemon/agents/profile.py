@@ -1,0 +1,44 @@
+"""What a profile says. Each field is a key of its TOML file; `docs/agents.md` describes them for users."""
+
+import functools
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from orca_daemon.agents.patterns import PLACES, compile_pattern
+
+MAX_RULES = 64
+
+Word = Annotated[str, Meta(min_length=1, max_length=256)]
+State = Literal["starting", "working", "blocked", "idle", "error", "unknown"]
+Reason = Literal["permission", "question", "auth"]
+
+
+class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rename="camel", dict=True):
+    """It applies when all its patterns match."""
+
+    name: Word
+    state: State
+    reason: Reason | None = None
+    message: str | None = None  # `$name` is what the group `(?P<name>...)` matched
+    draft: bool = False
+    title: str | None = None
+    bottom: str | None = None
+    before_cursor: str | None = None
+    after_cursor: str | None = None
+    screen: str | None = None
+
+    @functools.cached_property
+    def patterns(self) -> list[tuple[str, Any]]:
+        """Each place and its pattern, compiled on first use because most daemons never meet most agents."""
+        sources = {place: getattr(self, place) for place in PLACES}
+        return [(place, compile_pattern(source, place)) for place, source in sources.items() if source]
+
+
+class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rename="camel"):
+    name: Word
+    commands: tuple[Word, ...]  # names of the program, a script or a Python module
+    packages: tuple[Word, ...] = ()  # as `npx` or `uvx` take them, and as folders in `node_modules`
+    clear_keys: tuple[Word, ...] = ()
+    resume: tuple[Word, ...] = ()  # an argv, in which `{session}` stands for the conversation
+    rules: Annotated[tuple[Rule, ...], Meta(max_length=MAX_RULES)] = ()
