@@ -61,8 +61,11 @@ class Pty(Protocol):
     def when_writable(self, callback: Callable[[], None]) -> None:
         """Call back once, when `write` may take more. A later request replaces an earlier one."""
 
-    def interrupt(self) -> bool:
-        """Press Ctrl-C ahead of input that the program has not read. False if it does not fit now."""
+    def interrupt(self, key: bytes = b"\x03") -> bool:
+        """Press Ctrl-C ahead of input that the program has not read. False if it does not fit now.
+
+        `key` is what a program gets that has turned the signal off, and reads Ctrl-C as a key.
+        """
 
     def resize(self, cols: int, rows: int) -> None: ...
 

@@ -143,13 +143,12 @@ class PosixPty:
         finally:
             os.close(slave)
 
-    def interrupt(self) -> bool:
-        key = b"\x03"
+    def interrupt(self, key: bytes = b"\x03") -> bool:
         with contextlib.suppress(OSError, termios.error):
             attributes = termios.tcgetattr(self._master)
             if attributes[_LOCAL_FLAGS] & termios.ISIG:
                 key = attributes[_CONTROL_CHARACTERS][termios.VINTR]
-            elif self.write(key):
+            elif self.write(key) == len(key):
                 return True
             # The kernel would drop unread input on seeing the key, but behind a full buffer it never sees it.
             if sys.platform == "linux":

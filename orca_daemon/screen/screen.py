@@ -145,9 +145,7 @@ class Screen:
         """Stop viewers of a terminal whose program is gone from sending it reports."""
         emulator = self._emulator
         emulator.mode -= modes.INPUT | {modes.SYNCHRONIZED_OUTPUT}
-        emulator.modify_other_keys = 0
-        emulator.main.keyboard.clear()
-        emulator.alternate.keyboard.clear()
+        emulator.reset_keyboard()
 
     @property
     def title(self) -> str | None:
@@ -183,8 +181,7 @@ class Screen:
 
     @property
     def keyboard_flags(self) -> int:
-        stack = self._emulator.page.keyboard
-        return stack[-1] if stack else 0
+        return self._emulator.keyboard_flags
 
     @property
     def modify_other_keys(self) -> int:

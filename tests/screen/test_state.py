@@ -49,6 +49,8 @@ def test_the_emulator_is_a_pyte_screen():
         ("\x1b[?2026h", "synchronized_output", True),
         ("\x1b[>1u\x1b[>3u\x1b[<u\x1b[=4;2u", "keyboard_flags", 5),
         ("\x1b[?1049h\x1b[>1u\x1b[?1049l", "keyboard_flags", 0),
+        ("\x1b[>1u\x1b[?1049h\x1b[>1u\x1b]133;D;137\a\x1b[?1049l", "keyboard_flags", 0),
+        ("\x1b[>4;2m\x1b]133;D;137\a", "modify_other_keys", 0),
         ("\x1b[>4;2m", "modify_other_keys", 2),
         ("\x1b[>4;2m\x1b[>4m", "modify_other_keys", 0),
         ("x" * 20, "cursor", (19, 0)),
@@ -105,7 +107,7 @@ def test_answers_equal_those_of_xterm(xterm):
         f"\x1b[?{mode}$p" for mode in (1, 6, 7, 25, 47, 1000, 1002, 1004, 1006, 2004, 2026, 2027, 2031)
     )
     output = (
-        f"\x1b[c\x1b[>c\x1b[1c\x1b[=c\x1b[5nab\x1b[6n\r\n漢\x1b[?6n\x1b[4$p\x1b[?u\x1b[?996n{asked}"
+        f"\x1b[c\x1b[>c\x1b[1c\x1b[=c\x1b[5nab\x1b[6n\r\n漢\x1b[?6n\x1b[4$p\x1b[?996n{asked}"
         f"\x1b[4h\x1b[4$p\x1b[?1;1000;1002;1006;1049;2004;2026h\x1b[?25l{asked}"
     )
     assert replies(output) == "".join(xterm.run(20, 5, output)["replies"])
@@ -115,6 +117,7 @@ def test_answers_equal_those_of_xterm(xterm):
     ("output", "expected"),
     [
         ("\x1b[>q", f"\x1bP>|orca-daemon({VERSION})\x1b\\"),
+        ("\x1b[?u\x1b[>255u\x1b[?u\x1b[?1049h\x1b[?u", "\x1b[?0u\x1b[?31u\x1b[?0u"),
         ("\x1b[18t\x1b[14t\x1b[16t", "\x1b[8;5;20t\x1b[4;90;180t\x1b[6;18;9t"),
         ("\x1b[2;4r\x1b[?6h\x1b[2;3H\x1b[6n", "\x1b[2;3R"),
         ("x" * 20 + "\x1b[6n", "\x1b[1;20R"),

@@ -48,8 +48,8 @@ class ConPty:
     def when_writable(self, callback: Callable[[], None]) -> None:
         self._input.when_writable(callback)
 
-    def interrupt(self) -> bool:
-        return self._input.interrupt()
+    def interrupt(self, key: bytes = b"\x03") -> bool:
+        return self._input.interrupt()  # the console knows Ctrl-C only by its usual byte
 
     def resize(self, cols: int, rows: int) -> None:
         self._input.resize(cols, rows)

@@ -155,6 +155,15 @@ class Emulator(Editing):
         old = self.page.keyboard.pop() if self.page.keyboard else 0
         self.push_keyboard({2: old | flags, 3: old & ~flags}.get(how, flags))
 
+    def reset_keyboard(self) -> None:
+        self.modify_other_keys = 0
+        self.main.keyboard.clear()
+        self.alternate.keyboard.clear()
+
+    @property
+    def keyboard_flags(self) -> int:
+        return self.page.keyboard[-1] if self.page.keyboard else 0
+
     # The pen and the saved cursor
 
     def save_cursor(self) -> None:
@@ -201,7 +210,10 @@ class Emulator(Editing):
         self.status.attention = True
 
     def prompt_mark(self, argument: str) -> None:
-        if argument.partition(";")[0] == "C" and self.afford(1 + (self.lines - self.cursor.y) // 16):
+        kind = argument.partition(";")[0]
+        if kind == "D":  # a program that was killed has not undone its own settings
+            self.reset_keyboard()
+        elif kind == "C" and self.afford(1 + (self.lines - self.cursor.y) // 16):
             self.transcript.command_started(self.page, self.cursor.y)
 
     def window_operation(self, operation: int, which: int) -> None:

@@ -21,6 +21,7 @@ _REPORTS = {
     ("n", 5): "\x1b[0n",
     ("n", 6): "\x1b[{row};{column}R",
     ("?n", 6): "\x1b[?{row};{column}R",
+    ("?u", 0): "\x1b[?{keyboard}u",  # the daemon encodes named keys for all five flags
     ("t", 14): "\x1b[4;{height};{width}t",
     ("t", 15): "\x1b[5;{height};{width}t",
     ("t", 16): f"\x1b[6;{CELL_HEIGHT};{CELL_WIDTH}t",
@@ -45,6 +46,7 @@ def answer(emulator: Emulator, query: str) -> str:
     return _REPORTS.get((name, number), "").format(
         row=max(emulator.cursor.y - (emulator.page.top if DECOM in emulator.mode else 0), 0) + 1,
         column=min(emulator.cursor.x + 1, emulator.columns),
+        keyboard=emulator.keyboard_flags,
         rows=emulator.lines,
         columns=emulator.columns,
         height=emulator.lines * CELL_HEIGHT,

@@ -4,12 +4,13 @@ import re
 from typing import NamedTuple
 
 from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.terminals.input import kitty
+from orca_daemon.terminals.input.kitty import ALT, CONTROL, SHIFT
 
-_SHIFT, _ALT, _CONTROL = 1, 2, 4
 _MODIFIERS = {
-    **dict.fromkeys(("s", "shift"), _SHIFT),
-    **dict.fromkeys(("m", "a", "alt", "meta"), _ALT),
-    **dict.fromkeys(("c", "ctrl", "control"), _CONTROL),
+    **dict.fromkeys(("s", "shift"), SHIFT),
+    **dict.fromkeys(("m", "a", "alt", "meta"), ALT),
+    **dict.fromkeys(("c", "ctrl", "control"), CONTROL),
 }
 _PREFIX = re.compile(rf"({'|'.join(_MODIFIERS)})[-+](?=.)", re.IGNORECASE)
 
@@ -58,7 +59,7 @@ class Key(NamedTuple):
     modifiers: int
 
 
-ESCAPE = Key("\x1b", 0)
+ESCAPE, ENTER, INTERRUPT = Key("\x1b", 0), Key("\r", 0), Key("c", CONTROL)
 
 
 def parse_key(name: str) -> Key:
@@ -68,7 +69,7 @@ def parse_key(name: str) -> Key:
         rest = rest[prefix.end() :]
     base = rest if len(rest) == 1 else _ALIASES.get(rest.lower(), rest.lower())
     if base == "btab":
-        base, modifiers = "tab", modifiers | _SHIFT
+        base, modifiers = "tab", modifiers | SHIFT
     base = _CHARACTERS.get(base, base)
     if len(base) != 1 and base not in _CURSOR_KEYS | _SS3_KEYS | _TILDE_KEYS:
         raise OrcaError(
@@ -81,6 +82,22 @@ def parse_key(name: str) -> Key:
 
 
 def encode_key(key: Key, modes: Modes) -> str:
+    return _in_kitty_protocol(key, modes.keyboard_flags) or _as_xterm_does(key, modes)
+
+
+def _in_kitty_protocol(key: Key, flags: int) -> str | None:
+    base, modifiers = key
+    if not flags & kitty.ENABLING:
+        return None
+    if len(base) == 1:
+        return kitty.character_key(base, modifiers, flags)
+    # F3 is 13 here, because its usual `CSI 1;2 R` is also a report of the cursor's position.
+    if number := 13 if base == "f3" else _TILDE_KEYS.get(base):
+        return kitty.function_key(number, "~", modifiers, flags)
+    return kitty.function_key(1, _CURSOR_KEYS.get(base) or _SS3_KEYS[base], modifiers, flags)
+
+
+def _as_xterm_does(key: Key, modes: Modes) -> str:
     base, modifiers = key
     if base in _TILDE_KEYS:
         return f"\x1b[{_TILDE_KEYS[base]};{modifiers + 1}~" if modifiers else f"\x1b[{_TILDE_KEYS[base]}~"
@@ -88,18 +105,16 @@ def encode_key(key: Key, modes: Modes) -> str:
         if modifiers:
             return f"\x1b[1;{modifiers + 1}{final}"
         return f"\x1bO{final}" if base in _SS3_KEYS or modes.application_cursor else f"\x1b[{final}"
-    ambiguous = modifiers & ~_SHIFT or (modifiers and not base.isprintable())
-    if modes.keyboard_flags & 0b1001 and (ambiguous or base == "\x1b"):
-        return f"\x1b[{ord(base.lower()[0])}{f';{modifiers + 1}' if modifiers else ''}u"
-    if key == ("\t", _SHIFT):
+    ambiguous = modifiers & ~SHIFT or (modifiers and not base.isprintable())
+    if key == ("\t", SHIFT):
         return "\x1b[Z"
     if modes.modify_other_keys == 2 and ambiguous:
         return f"\x1b[27;{modifiers + 1};{ord(base)}~"
-    if modifiers & _SHIFT:
+    if modifiers & SHIFT:
         base = base.upper()
-    if modifiers & _CONTROL:
+    if modifiers & CONTROL:
         base = _CONTROLLED.get(base.upper(), base)
-    return f"\x1b{base}" if modifiers & _ALT else base
+    return f"\x1b{base}" if modifiers & ALT else base
 
 
 def clean_paste(text: str) -> str:

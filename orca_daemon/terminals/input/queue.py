@@ -99,15 +99,15 @@ class InputQueue:
             # Not at once: the read that held the shell's prompt may go on to set the modes for our keys.
             self._timer = asyncio.get_running_loop().call_soon(self._resume)
 
-    def interrupt(self) -> int:
-        """Press Ctrl-C now, and return how many queued bytes that dropped."""
+    def interrupt(self, key: bytes = b"\x03") -> int:
+        """Press Ctrl-C, encoded as `key`, now. Return how many queued bytes that dropped."""
         head = self._items[0] if self._items else None
         closer = head.closer if head and head.written else b""
         dropped = len(self.take_all())
         closed = not closer or self._pty.write(closer) == len(closer)
         self._watcher.on_input(b"\x03")
-        if not self._pty.interrupt() or not closed:
-            self.add_urgent(b"\x03" if closed else closer + b"\x03")
+        if not self._pty.interrupt(key) or not closed:
+            self.add_urgent(key if closed else closer + key)
         self._timer = asyncio.get_running_loop().call_later(_INTERRUPT_GAP_SECONDS, self._resume)
         self._on_drained()
         return dropped

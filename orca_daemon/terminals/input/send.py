@@ -10,7 +10,9 @@ from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.terminals import SendParams, SendResult
 from orca_daemon.pty.interface import Pty
 from orca_daemon.terminals.input.keys import (
+    ENTER,
     ESCAPE,
+    INTERRUPT,
     PASTE_END,
     Key,
     Modes,
@@ -56,7 +58,8 @@ class Sender:
         if on_typing and (is_typing(text) or paste or keys or params.enter):
             on_typing()
         offset = self._output.ring.end
-        if params.interrupt and (dropped := queue.interrupt()):
+        interrupt = self._interrupt_key() if params.interrupt else b""
+        if interrupt and (dropped := queue.interrupt(interrupt)):
             warnings.append(f"The interrupt dropped {dropped:,} bytes that were still queued.")
         if self._would_be_cut(text + paste.encode()):
             warnings.append(
@@ -69,7 +72,7 @@ class Sender:
         if params.enter:
             # An Enter that is sent alone needs the gap too, if another send's text has only just gone.
             gap = SUBMIT_GAP_SECONDS if items or queue.follows_closely() else 0.0
-            items.append(Item(b"\r", 1, gap=gap))
+            items.append(Item(partial(self._encode_keys, [ENTER]), 1, gap=gap))
         for item in items:
             item.guard = params.if_foreground_pid
             if not queue.held:  # otherwise the shell is still starting, and has set no modes yet
@@ -80,7 +83,7 @@ class Sender:
         while queue.held and await self._output.changes.wait_before(deadline):
             pass
         written = sum(item.size if callable(item.data) else len(item.data) for item in items)
-        return SendResult(bytes_written=written + params.interrupt, offset=offset, warnings=warnings)
+        return SendResult(bytes_written=written + len(interrupt), offset=offset, warnings=warnings)
 
     def _check(self, params: SendParams) -> list[Key]:
         if len(params.keys) > MAX_KEYS:
@@ -104,6 +107,13 @@ class Sender:
             screen.application_cursor, screen.bracketed_paste, screen.keyboard_flags, screen.modify_other_keys
         )
 
+    def _encode_keys(self, keys: list[Key]) -> bytes:
+        modes = self._modes()
+        return "".join(encode_key(key, modes) for key in keys).encode()
+
+    def _interrupt_key(self) -> bytes:
+        return encode_key(INTERRUPT, Modes(keyboard_flags=self._modes().keyboard_flags)).encode()
+
     def _encoded_items(self, paste: str, keys: list[Key]) -> Iterator[Item]:
         """The items whose bytes depend on the program's modes."""
 
@@ -112,17 +122,13 @@ class Sender:
             pasted.closer = PASTE_END.encode() if modes.bracketed_paste else b""
             return encode_paste(paste, modes).encode()
 
-        def encode_keys(run: list[Key]) -> bytes:
-            modes = self._modes()
-            return "".join(encode_key(key, modes) for key in run).encode()
-
         if paste:
             yield (pasted := Item(encode_pasted, len(paste.encode())))
         start = 0
         for end, key in enumerate(keys, start=1):
             if key == ESCAPE or end == len(keys):
                 gap = ESCAPE_GAP_SECONDS if start else 0.0
-                yield Item(partial(encode_keys, keys[start:end]), end - start, gap=gap)
+                yield Item(partial(self._encode_keys, keys[start:end]), end - start, gap=gap)
                 start = end
 
     def _would_be_cut(self, data: bytes) -> bool:

@@ -9,6 +9,7 @@ from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.pty.interface import Pty
 from orca_daemon.screen import Mark
 from orca_daemon.terminals.input.keys import is_typing
+from orca_daemon.terminals.input.kitty import as_plain_keys
 from orca_daemon.terminals.input.queue import InputQueue
 from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.shell import stored
@@ -142,7 +143,9 @@ class Shell:
             self._launch.on_output(line_editor=screen.bracketed_paste, mid_line=screen.cursor[0] > 0)
 
     def on_input(self, data: bytes) -> None:
-        if is_typing(data):
+        if self._output.screen.live.keyboard_flags:
+            data = as_plain_keys(data)
+        if data and is_typing(data):
             if self.prompt.on_input(data, self._output.ring.end, self._shows_typing):
                 self.store_prompt()
             self._on_typing()

@@ -74,8 +74,8 @@ class Pty:
             self._writable = None
             callback()
 
-    def interrupt(self):
-        return bool(self.write(b"\x03"))
+    def interrupt(self, key):
+        return bool(self.write(key))
 
     def resize(self, cols, rows):
         self.size = cols, rows

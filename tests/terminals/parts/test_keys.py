@@ -2,6 +2,7 @@ import pytest
 
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.terminals.input.keys import Modes, clean_paste, encode_key, encode_paste, parse_key
+from orca_daemon.terminals.input.kitty import as_plain_keys
 
 PLAIN, APPLICATION = Modes(), Modes(application_cursor=True)
 KITTY, OTHER_KEYS = Modes(keyboard_flags=1), Modes(modify_other_keys=2)
@@ -38,6 +39,55 @@ KITTY, OTHER_KEYS = Modes(keyboard_flags=1), Modes(modify_other_keys=2)
 )
 def test_keys_follow_the_modes(name, modes, sent):
     assert encode_key(parse_key(name), modes) == sent
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "sent"),
+    [
+        ("F3", 1, "^13~"),
+        ("S-F3", 1, "^13;2~"),
+        ("F1", 1, "^P"),
+        ("Up", 1, "^A"),
+        ("C-Up", 1, "^1;5A"),
+        ("S-Tab", 1, "^9;2u"),
+        ("Ctrl+C", 1, "^99;5u"),
+        ("C-S-a", 1, "^97;6u"),
+        ("M-A", 1, "^97;4u"),
+        ("S-a", 1, "A"),
+        ("Up", 3, "^A^1;1:3A"),
+        ("Delete", 3, "^3~^3;1:3~"),
+        ("Escape", 3, "^27u^27;1:3u"),
+        ("Enter", 3, "\r"),
+        ("a", 3, "a"),
+        ("C-+", 5, "^61:43;6u"),
+        ("S-Enter", 5, "^13;2u"),
+        ("a", 8, "^97u"),
+        ("A", 8, "^97;2u"),
+        ("Enter", 8, "^13u"),
+        ("Tab", 8, "^9u"),
+        ("Backspace", 8, "^127u"),
+        ("Space", 24, "^32;;32u"),
+        ("é", 24, "^233;;233u"),
+        ("C-a", 24, "^97;5u"),
+        ("Enter", 31, "^13u^13;1:3u"),
+        ("A", 31, "^97:65;2;65u^97:65;2:3u"),
+        ("C-c", 4 | 16, "\x03"),
+    ],
+)
+def test_keys_follow_kittys_flags_whatever_the_cursor_mode(name, flags, sent):
+    modes = Modes(application_cursor=True, keyboard_flags=flags)
+    assert encode_key(parse_key(name), modes) == sent.replace("^", "\x1b[")
+
+
+@pytest.mark.parametrize("flags", range(32))
+def test_editing_keys_are_recognised_under_any_flags(flags):
+    keys = map(parse_key, ["a", "B", "?", "Space", "Backspace", "C-u", "C-c", "Escape", "Enter"])
+    sent = "".join(encode_key(key, Modes(keyboard_flags=flags)) for key in keys)
+    assert as_plain_keys(sent.encode()) == b"aB? \x7f\x15\x03\x1b\r"
+
+
+def test_a_lock_key_hides_no_interrupt_and_a_new_line_is_no_enter():
+    assert as_plain_keys(b"\x1b[99;133u\x1b[13;2u\x1b[200~") == b"\x03\x1b[13;2u\x1b[200~"
 
 
 @pytest.mark.parametrize("name", ["", "C-", "Entr", "F13", "X-a"])
