@@ -58,14 +58,14 @@ def pair(host, caller, name="far", scope="control"):
 class Console:
     """The CLI with a PTY as its controlling terminal. `seen` is all that it has written."""
 
-    def __init__(self, daemon, *arguments, size=(100, 30), env=None):
+    def __init__(self, daemon, *arguments, size=(100, 30), launcher=(ORCA,), env=None):
         self._master, self._slave = pty.openpty()
         self.resize(*size)
         self.initial_modes = self.modes()
         self.seen = b""
         self._searched = 0
         self.process = subprocess.Popen(
-            [sys.executable, "-c", _TAKE_TERMINAL, ORCA, *arguments],
+            [sys.executable, "-c", _TAKE_TERMINAL, *launcher, *arguments],
             env=daemon.env | {"TERM": "xterm-256color"} | (env or {}),
             stdin=self._slave,
             stdout=self._slave,

@@ -94,11 +94,11 @@ class Daemon:
         while self._clients:
             await self._clients.pop().close()
 
-    def cli(self, *arguments, env=None, **options):
+    def cli(self, *arguments, launcher=(ORCA,), env=None, **options):
         options = {"capture_output": True, "text": True, "timeout": DEADLINE, **options}
         if "input" not in options:
             options.setdefault("stdin", subprocess.DEVNULL)
-        return subprocess.run([ORCA, *map(str, arguments)], env=self.env | (env or {}), **options)
+        return subprocess.run([*launcher, *map(str, arguments)], env=self.env | (env or {}), **options)
 
     def processes(self):
         """Every live process that this home gave rise to: daemons, the keeper, shells and their children."""
