@@ -4,9 +4,8 @@ import signal
 import pytest
 
 from tests.terminals.helpers import Stream, enter, eventually, gone, lines, program, run, shell, show
-from tests.terminals.soak import SIGNALS, create_and_close, restart_under_load
 
-any_stop = pytest.mark.parametrize("how", SIGNALS.values(), ids=SIGNALS)
+any_stop = pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL], ids=["graceful", "kill"])
 NOT_READING = """
     tty.setraw(0)
     signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGUSR1})
@@ -121,24 +120,6 @@ async def test_queued_input_survives_a_graceful_restart(daemon, rpc):
     daemon.restart()
     daemon.call("terminal.signal", terminal=handle, signal="USR1")
     await (await daemon.connect()).wait(handle, "text", pattern="intact True")
-
-
-async def test_graceful_restarts_lose_no_byte(daemon):
-    assert (await restart_under_load(daemon, signal.SIGTERM, 4, seed=1)).gaps == []
-
-
-async def test_a_kill_loses_at_most_the_read_in_flight(daemon):
-    _, gaps = await restart_under_load(daemon, signal.SIGKILL, 6, seed=1)
-    assert len(gaps) <= 6
-    assert all(gap <= 64 * 1024 for gap in gaps)
-
-
-async def test_create_and_close_cycles_leave_nothing(daemon, rpc):
-    before, after = await create_and_close(daemon, rpc, 20), await create_and_close(daemon, rpc, 100)
-    assert after[1:] == before[1:]
-    assert after.keeper_children == 0
-    assert after.rss - before.rss < 8 * 2**20
-    assert not [path for folder in ("terminals", "launch") for path in (daemon.home / folder).glob("*")]
 
 
 async def test_programs_run_on_when_only_the_keeper_dies(daemon, rpc):

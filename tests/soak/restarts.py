@@ -1,0 +1,143 @@
+"""Restarts at random moments, while a log and a full-screen program print as fast as they can.
+
+After each restart, for both: the program lives, no offset has changed its byte, the stream is what the
+program printed less at most one read for each kill, and the screen is what that stream draws.
+"""
+
+import asyncio
+import dataclasses
+import os.path
+import random
+import signal
+import sys
+import time
+
+from orca_daemon.screen import Screen
+from tests.soak import printer
+from tests.terminals.helpers import Stream, show
+
+LOSS_PER_KILL = 4096  # docs/operations.md promises this
+# The smallest ring, so that it wraps and is checkpointed every few rounds.
+CONFIG = "[limits]\nringBytes = 1048576\nscrollbackLines = 200\n"
+
+_COLS, _ROWS, _SCROLLBACK = 80, 24, 200
+_FLOOD, _TAIL = 2400, 10  # records in each round, before the restart and after it
+_PROBE_BYTES = 150  # holds a whole record, so it occurs only once
+_KILL_A_START_EVERY = 10
+
+
+@dataclasses.dataclass
+class Tally:
+    stops: int = 0
+    mid_flood: int = 0  # how many stops came before the subscriber had all of the flood
+    received_bytes: int = 0
+    gaps: list = dataclasses.field(default_factory=list)  # the size of each
+
+
+def gaps(printed, received):
+    """Return the size of each stretch of `printed` that `received` lacks. Any other difference fails."""
+    found = []
+    while printed != received:
+        same = len(os.path.commonprefix([printed, received]))  # noqa: RUF071
+        printed, received = printed[same:], received[same:]
+        gap = printed.find(received[:_PROBE_BYTES]) if received else len(printed)
+        assert gap > 0, f"bytes were added or repeated: {received[:80]} in place of {printed[:80]}"
+        found.append(gap)
+        printed = printed[gap:]
+    return found
+
+
+class Printer:
+    """One terminal that runs `printer`, and what it should hold."""
+
+    def __init__(self, style):
+        self._style = style
+        self._screen = Screen(_COLS, _ROWS, _SCROLLBACK)  # never restarted
+        self._first = 0  # the number of this round's first record
+        self._offset = 0  # where this round's output starts
+
+    async def create(self, rpc):
+        argv = [sys.executable, "-I", printer.__file__, self._style]
+        self.handle = await rpc.create(argv=argv, exitWithCommand=True, cols=_COLS, rows=_ROWS)
+        self._pid = (await show(rpc, self.handle))["pid"]
+        self._stream = await Stream.open(rpc, self.handle, offset=0, encoding="binary", lossless=True)
+        await self._stream.until(b"\r\nREADY")
+        self._end_round()
+
+    async def start_flood(self, rpc):
+        await rpc.call("terminal.send", terminal=self.handle, text=f"{self._first} {_FLOOD}\n")
+
+    async def until_record(self, index):
+        await self._stream.until(printer.records(self._style, self._first + index, 1))
+
+    async def until_disconnected(self):
+        """Say whether the flood was still going."""
+        await self._stream.until("closed")
+        return printer.records(self._style, self._first + _FLOOD - 1, 1) not in self._stream.data
+
+    async def check_round(self, rpc):
+        """Read the round again from the new daemon, and return its length and its gaps."""
+        before = self._stream
+        await rpc.call("terminal.send", terminal=self.handle, text=f"{self._first + _FLOOD} {_TAIL}\n")
+        self._stream = await Stream.open(
+            rpc, self.handle, offset=self._offset, epoch=before.epoch, encoding="binary", lossless=True
+        )
+        await self.until_record(_FLOOD + _TAIL - 1)
+        received = bytes(self._stream.data)
+        assert self._stream.count("terminal.reset") == 0
+        assert received.startswith(before.data), "an offset has changed its byte"
+        missing = gaps(printer.records(self._style, self._first, _FLOOD + _TAIL), received)
+        self._first += _FLOOD + _TAIL
+        self._end_round()
+
+        snapshot = await rpc.call("terminal.snapshot", terminal=self.handle)
+        assert (snapshot["offset"], snapshot["ansi"]) == (self._offset, self._screen.snapshot(None))
+        terminal = await show(rpc, self.handle)
+        assert (terminal["status"], terminal["pid"]) == ("running", self._pid)
+        return len(received), missing
+
+    def _end_round(self):
+        self._screen.feed(bytes(self._stream.data))
+        self._stream.data.clear()
+        self._offset = self._stream.offset
+
+
+async def restart_under_load(daemon, how, stops, seed):
+    """Stop a `ForkedDaemon` that often with the signal `how`, and return the `Tally`."""
+    chance, tally, rpc = random.Random(seed), Tally(), await daemon.connect()
+    printers = [Printer(style) for style in printer.STYLES]
+    for each in printers:
+        await each.create(rpc)
+    start_seconds = 0.0
+    while tally.stops < stops:
+        # A kill drops queued input, so both programs must have had theirs.
+        await asyncio.gather(*(each.start_flood(rpc) for each in printers))
+        await asyncio.gather(*(each.until_record(0) for each in printers))
+        await chance.choice(printers).until_record(chance.randrange(_FLOOD // 2))
+        time.sleep(chance.uniform(0, 0.001))  # or the stop would always follow a write to us
+        await asyncio.to_thread(daemon.stop, how)
+        tally.mid_flood += any([await each.until_disconnected() for each in printers])
+        kills = int(how == signal.SIGKILL)
+        tally.stops += 1
+        if kills and tally.stops % _KILL_A_START_EVERY == 2 and tally.stops < stops:
+            daemon.launch()
+            time.sleep(chance.uniform(0, start_seconds))
+            daemon.stop(how)
+            kills, tally.stops = 2, tally.stops + 1
+            # It may have died while restoring, which selects the Python engine until a graceful restart.
+            daemon.resume().stop()
+
+        began = time.monotonic()
+        daemon.resume()
+        start_seconds = time.monotonic() - began
+        await daemon.disconnect()
+        rpc = await daemon.connect()
+        for length, missing in await asyncio.gather(*(each.check_round(rpc) for each in printers)):
+            assert len(missing) <= kills and sum(missing) <= kills * LOSS_PER_KILL, (tally.stops, missing)
+            tally.received_bytes += length
+            tally.gaps += missing
+    assert (await rpc.call("status.get"))["warnings"] == []
+    for each in printers:
+        await rpc.call("terminal.close", terminal=each.handle)
+    await daemon.disconnect()
+    return tally
