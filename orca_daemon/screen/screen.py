@@ -5,12 +5,12 @@ from collections.abc import Callable
 from typing import Self
 
 from orca_daemon.protocol.wire import MAX_COLS, MAX_ROWS
-from orca_daemon.screen import checkpoint
+from orca_daemon.screen import checkpoint, engines
 from orca_daemon.screen.engine import modes, replies
 from orca_daemon.screen.engine.emulator import MIN_COLUMNS, Emulator
 from orca_daemon.screen.engine.parser import Parser
 from orca_daemon.screen.engine.transcript import Lines
-from orca_daemon.screen.engines import DEFAULT_ENGINE, ENGINES, Engine
+from orca_daemon.screen.engines import ENGINES, Engine
 from orca_daemon.screen.render import text
 from orca_daemon.screen.render.snapshot import Snapshot
 
@@ -23,16 +23,18 @@ def _check_size(cols: int, rows: int) -> None:
 class Screen:
     """Bytes in; text, snapshots, modes and replies out. One thread at a time."""
 
-    def __init__(self, cols: int, rows: int, scrollback: int = 5000, engine: Engine = DEFAULT_ENGINE) -> None:
+    def __init__(self, cols: int, rows: int, scrollback: int = 5000, engine: Engine | None = None) -> None:
         _check_size(cols, rows)
         self._adopt(Parser(Emulator(max(cols, MIN_COLUMNS), rows, scrollback)), cols, engine)
 
-    def _adopt(self, parser: Parser, cols: int, engine: Engine) -> None:
+    def _adopt(self, parser: Parser, cols: int, engine: Engine | None) -> None:
+        engine = engine or engines.DEFAULT_ENGINE
         if engine not in ENGINES:
             raise LookupError(f"the {engine} screen engine is not available")
-        self.engine = engine
+        self.engine: Engine = engine
         self._loops = ENGINES[engine]
-        parser.fast_path = self._loops.fast_path
+        if self._loops.fast_path:
+            parser.speed_up(self._loops.fast_path)
         self._parser = parser
         self._emulator = parser.emulator
         self.cols = cols
@@ -115,7 +117,7 @@ class Screen:
     # Whole state
 
     def snapshot(self, scrollback: int | None = None) -> str:
-        snapshot = Snapshot(self._emulator, self._loops.painter, self._loops.rewrap)
+        snapshot = Snapshot(self._emulator, self._loops.paint, self._loops.rewrap)
         return snapshot.render(scrollback) + self._parser.opened
 
     def copy(self) -> Self:
@@ -128,7 +130,7 @@ class Screen:
         return checkpoint.dump(self._parser, self.cols)
 
     @classmethod
-    def restore(cls, data: bytes, scrollback: int, engine: Engine = DEFAULT_ENGINE) -> Self:
+    def restore(cls, data: bytes, scrollback: int, engine: Engine | None = None) -> Self:
         """Raises ValueError if `data` is damaged, and OrcaError if a newer release wrote it."""
         screen = cls.__new__(cls)
         screen._adopt(*checkpoint.load(data, scrollback), engine)

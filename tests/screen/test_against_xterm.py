@@ -14,6 +14,8 @@ from tests.screen.vocabulary import SETTLE, SGR, WORDS, sequences
 from tests.support.programs import missing
 from tests.support.xterm import difference, visible
 
+pytestmark = pytest.mark.usefixtures("each_engine")
+
 RECORDINGS = sorted(
     Path(os.environ.get("ORCA_TEST_RECORDINGS", "/nonexistent")).glob("*/alacritty.recording")
 )
@@ -111,7 +113,7 @@ def test_reflow(xterm):
         rng = random.Random(seed)
         steps = []
         for _ in range(3):
-            ending = rng.choice(["\r\n", "\r\n$ "])
+            ending = rng.choice(["\r\n", "\r\n$ "]) + "\x1b7"
             steps.append("".join([*rng.choices(pieces, k=rng.randint(0, 25)), ending]).encode())
             steps.append((rng.randint(4, 20), rng.randint(2, 8)))
         assert_true(xterm, rng.randint(4, 20), rng.randint(2, 8), steps, scrollback=500)

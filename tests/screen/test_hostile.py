@@ -8,6 +8,8 @@ import pytest
 
 from orca_daemon.screen import OutputFilter, Screen
 
+pytestmark = pytest.mark.usefixtures("each_engine")
+
 HUGE = 2147483647
 BURSTS = [
     *(f"{start}\x1b[1;499r\x1b[500H" + "x\n" * 500 for start in ("", "\x1b[2J", "\x1b[?47h")),

@@ -7,6 +7,8 @@ import pytest
 from orca_daemon.screen import Screen
 from orca_daemon.screen.engine.transcript import MAX_LINE_LENGTH
 
+pytestmark = pytest.mark.usefixtures("each_engine")
+
 
 def shown(text, cols=10, rows=4, scrollback=100):
     screen = Screen(cols, rows, scrollback)

@@ -11,6 +11,8 @@ from tests.support.rpc import DEADLINE
 from tests.support.xterm import difference, visible
 from tests.terminals.helpers import Stream, enter, lines, program, run, shell, show
 
+pytestmark = pytest.mark.usefixtures("each_engine")
+
 COLS, ROWS = 80, 24
 SIZE = {"cols": COLS, "rows": ROWS}
 

@@ -8,6 +8,8 @@ from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.screen import OutputFilter, Screen
 from tests.screen.vocabulary import chunks, sequences
 
+pytestmark = pytest.mark.usefixtures("each_engine")
+
 
 def observe(screen):
     return (

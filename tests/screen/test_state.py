@@ -7,6 +7,8 @@ from orca_daemon.protocol.versions import VERSION
 from orca_daemon.screen import OutputFilter, Screen
 from orca_daemon.screen.engine.emulator import Emulator
 
+pytestmark = pytest.mark.usefixtures("each_engine")
+
 
 def shown(text):
     screen = Screen(20, 5)

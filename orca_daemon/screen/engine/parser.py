@@ -44,24 +44,28 @@ _TOKEN = re.compile(
 _UNFINISHED = re.compile(
     rf"\x1b[{CONTROLS}]*+(?:\[{_CSI_BODY}|\]{_OSC_BODY}|[PX^_]{_STRING_BODY}|{_INTERMEDIATES})"
 )
+_SHORT_START = re.compile(rb"\x1b(?:\[[0-?]{0,64})?")  # how most reads that are cut short end
 _C1_INTRODUCER = re.compile(rb".*(\xc2[\x90\x98\x9b\x9d-\x9f])", re.DOTALL)
 
 # What stands for an overlong sequence, by the character after ESC: the same kind, with no meaning.
 _MEANINGLESS = {"[": "\x1b[0?", "]": "\x1b]-", "P": "\x1bP0?", "X": "\x1bX", "^": "\x1b^", "_": "\x1b_-"}
 
-
-# Runs the whole tokens that its bytes start with, and passes those that it does not know to its last
-# argument. It returns their length, and whether the rest is no more than a short, ordinary unfinished token.
-FastPath = Callable[[Emulator, bytes, Callable[[Emulator, str], None]], tuple[int, bool]]
+# Runs the whole characters and sequences that its bytes start with, and returns their length.
+FastPath = Callable[[bytes], int]
+# The second argument runs the pieces that the fast path does not know.
+MakeFastPath = Callable[[Emulator, Callable[[Emulator, bytes], None]], FastPath]
 
 
 class Parser:
     def __init__(self, emulator: Emulator) -> None:
         self.emulator = emulator
-        self.fast_path: FastPath | None = None
+        self._fast_path: FastPath | None = None
         self.pending = b""
         emulator.allowance = SAVED_ALLOWANCE
         self.opened = ""  # the start of an unfinished sequence that could not stay in `pending`
+
+    def speed_up(self, make: MakeFastPath) -> None:
+        self._fast_path = make(self.emulator, _run_bytes)
 
     def copy(self) -> "Parser":
         twin = Parser(self.emulator.copy())
@@ -72,11 +76,11 @@ class Parser:
         emulator = self.emulator
         emulator.allowance = min(emulator.allowance, SAVED_ALLOWANCE) + len(data) * ALLOWANCE_PER_BYTE
         opened = self.opened.encode()
-        data = b"".join((opened, self.pending, data))
-        if self.fast_path:
-            done, only_waiting = self.fast_path(emulator, data, run)
+        data = opened + self.pending + data
+        if self._fast_path:
+            done = self._fast_path(data)
             data, opened = data[done:], opened[done:]
-            if only_waiting and not opened:
+            if not data or (not opened and _SHORT_START.fullmatch(data)):
                 self.pending, self.opened = data, ""
                 return
         text, end = codecs.utf_8_decode(data, "ignore", False)
@@ -103,6 +107,10 @@ class Parser:
     def finish(self) -> None:
         if self.pending or self.opened:
             self.feed(CAN.encode())
+
+
+def _run_bytes(emulator: Emulator, data: bytes) -> None:
+    run(emulator, normalize(data.decode(errors="ignore")))
 
 
 def run(emulator: Emulator, text: str) -> None:

@@ -75,7 +75,11 @@ class _Line:
                 row.fit(width_of(data), self._columns)
             return self._rows[: len(self._rows) - len(lower)], rows
         rows = list(itertools.starmap(joined.row, itertools.pairwise(joined.cuts[hidden:])))
-        spans = itertools.pairwise(joined.cut(joined.cuts[hidden], MAX_COLS)) if hidden else ()
+        if hidden and not joined.row(*joined.cuts[hidden - 1 : hidden + 1]).text[-1]:
+            # Wrapped later, with the rest of its line out of sight, it would lose the empty cells at its end.
+            spans = itertools.pairwise(joined.cuts[: hidden + 1])
+            return [freeze(joined.row(*span), self._columns) for span in spans], rows
+        spans = itertools.pairwise(joined.cut(joined.cuts[hidden], MAX_COLS) if hidden else ())
         return [freeze(joined.row(start, end), end - start) for start, end in spans], rows
 
 

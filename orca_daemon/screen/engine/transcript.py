@@ -80,7 +80,7 @@ class Transcript:
         else:  # the usual case, spelled out for speed
             log = self.log
             row.entry = log.dropped + len(log.items)
-            row.unreported = False
+            row.unreported = row.wiped = False
             log.append(row.render().rstrip(" "))
 
     def settle(self, page: Page, start: int, end: int) -> None:
@@ -133,7 +133,7 @@ class Transcript:
         if self.recording:
             self._record(leader, text)
         leader.unreported = False
-        if first == 0 and page.head_size > MAX_REDRAWN_HEAD:
+        if first == 0 and leader.wrapped and page.head_size > MAX_REDRAWN_HEAD:
             page.drop_head()
             leader.entry = CONTINUED
         for row in page.rows[first + 1 : after]:

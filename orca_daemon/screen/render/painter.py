@@ -1,6 +1,7 @@
 """Writing rows out as the sequences that draw them again, cell for cell."""
 
 import re
+from collections.abc import Callable
 
 from orca_daemon.screen.engine.frozen import thaw, width_of
 from orca_daemon.screen.engine.row import EMPTY, PLAIN, TAIL, Row
@@ -10,6 +11,8 @@ from orca_daemon.screen.engine.widths import WIDTHS, is_mark
 _WIDE_BLANK = "\u3000"
 _PIECES = re.compile(f"{EMPTY}+|[^{EMPTY}]+")
 
+Paint = Callable[["Painter", list[bytes], bytes | None], None]  # `Painter.paint`, or its compiled twin
+
 
 class Painter:
     """Paints top to bottom with line feeds and real wraps, so that rows scroll into the history by
@@ -18,10 +21,10 @@ class Painter:
     def __init__(self, columns: int, lines: int, links: dict[int, str]) -> None:
         self._parts: list[str] = []
         self.write = self._parts.append
-        self._columns = columns
+        self.columns = columns
         self._lines = lines
         self._links = links
-        self._pen = 0
+        self.pen = 0
 
     def take(self) -> str:
         """Return what was written since the last call."""
@@ -30,14 +33,14 @@ class Painter:
         return text
 
     def use(self, style: int) -> None:
-        changed = style ^ self._pen
+        changed = style ^ self.pen
         if changed & RENDITION:
             self.write(to_sgr(style & RENDITION))
-            if (style | self._pen) & PROTECTED:
+            if (style | self.pen) & PROTECTED:
                 self.write('\x1b[1"q' if style & PROTECTED else '\x1b[0"q')
         if changed >> LINK_AT:
             self.write(f"\x1b]8;{self._links.get(style >> LINK_AT, ';')}\x1b\\")
-        self._pen = style
+        self.pen = style
 
     def paint(self, rows: list[bytes], previous: bytes | None) -> None:
         """Paint frozen rows. `previous` is the one painted just above them, if any."""
@@ -47,10 +50,10 @@ class Painter:
             if above is not None and row.wrapped:
                 soiled = self._wrap_into(row, above)
             elif row.wrapped and self._lines > 1:  # it continues a row that is gone
-                self.write(f"\x1b[{self._columns}G{_WIDE_BLANK}\x1b[H\x1b[M")
+                self.write(f"\x1b[{self.columns}G{_WIDE_BLANK}\x1b[H\x1b[M")
                 soiled = True
             elif above is not None:
-                if self._pen & BACKGROUND:
+                if self.pen & BACKGROUND:
                     self.use(0)
                 self.write("\r\n")
             self._paint_row(row, soiled)
@@ -58,11 +61,11 @@ class Painter:
 
     def _fitted(self, data: bytes) -> Row:
         row = thaw(data)
-        row.fit(width_of(data), self._columns)
+        row.fit(width_of(data), self.columns)
         return row
 
     def _wrap_into(self, row: Row, above: Row) -> bool:
-        last = self._columns - 1
+        last = self.columns - 1
         if above.character(last):
             first = row.character(0)
             if first and not is_mark(first[0]) and not self._odd_cells(row):
@@ -70,14 +73,14 @@ class Painter:
             self.write(" \r")
         else:  # only a wide character can wrap and leave the last cell empty
             self.use(above.style_at(last))
-            self.write(f"\x1b[{self._columns}G{_WIDE_BLANK}\r")
+            self.write(f"\x1b[{self.columns}G{_WIDE_BLANK}\r")
         return True
 
     def _odd_cells(self, row: Row) -> list[int]:
         """The empty cells with more style than an erase can give: each was half of a wide character."""
-        text = row.cells.ljust(self._columns, EMPTY)
+        text = row.cells.ljust(self.columns, EMPTY)
         odd = []
-        for start, end, style in row.runs(self._columns):
+        for start, end, style in row.runs(self.columns):
             if style & ~BACKGROUND and EMPTY in text[start:end]:
                 odd += [x for x in range(start, end) if text[x] == EMPTY]
         return odd
@@ -94,7 +97,7 @@ class Painter:
         self.write("\r")
 
     def _paint_row(self, row: Row, soiled: bool) -> None:
-        columns, text = self._columns, row.cells
+        columns, text = self.columns, row.cells
         runs = list(row.runs(columns))
         ends_plain = row.styles.endswith(PLAIN) and runs[-1][0] <= len(text) and not runs[-1][2]
         if (EMPTY in text or not ends_plain) and (odd := self._odd_cells(row)):
@@ -108,13 +111,13 @@ class Painter:
                 if piece[0] == EMPTY:
                     self._skip(x, len(piece), style, soiled)
                 else:
-                    if style != self._pen:
+                    if style != self.pen:
                         self.use(style)
                     self.write(_with_marks(row, x, piece) if marked else piece.replace(TAIL, ""))
                 x += len(piece)
 
     def _skip(self, x: int, count: int, style: int, soiled: bool) -> None:
-        last = x + count == self._columns
+        last = x + count == self.columns
         if (style or soiled) and not style & ~BACKGROUND:
             self.use(style)
             self.write("\x1b[K" if last and x else f"\x1b[{count}X")  # EL of a whole row would unwrap it

@@ -12,16 +12,17 @@ from orca_daemon.screen.engine.frozen import freeze
 from orca_daemon.screen.engine.page import TAB_WIDTH, Page, SavedCursor
 from orca_daemon.screen.engine.style import BACKGROUND
 from orca_daemon.screen.render.history import Rewrap, batches, last_rows
-from orca_daemon.screen.render.painter import Painter
+from orca_daemon.screen.render.painter import Paint, Painter
 
 _SHIFTS = ("\x0f", "\x0e", "\x1bn", "\x1bo")
 
 
 class Snapshot:
-    def __init__(self, emulator: Emulator, painter: type[Painter], rewrap: Rewrap) -> None:
+    def __init__(self, emulator: Emulator, paint: Paint, rewrap: Rewrap) -> None:
         self._emulator = emulator
         self._rewrap = rewrap
-        self._painter = painter(emulator.columns, emulator.lines, emulator.links.targets)
+        self._paint_rows = paint
+        self._painter = Painter(emulator.columns, emulator.lines, emulator.links.targets)
         self.write, self.use = self._painter.write, self._painter.use
         self._parts: list[str] = []
 
@@ -49,7 +50,7 @@ class Snapshot:
         shown = (freeze(row, self._emulator.columns) for row in page.rows)
         previous = None
         for batch in batches(itertools.chain(history, shown)):
-            self._painter.paint(batch, previous)
+            self._paint_rows(self._painter, batch, previous)
             self._parts.append(self._painter.take())
             previous = batch[-1]
         self.use(0)
