@@ -53,13 +53,11 @@ async def create(
         default_shell=settings.shell,
         prompt_marks=settings.prompt_marks,
     )
-    plan = await asyncio.to_thread(plan_launch, request, host)
     if params.dry_run:
+        plan = await asyncio.to_thread(plan_launch, request, host)
         return CreateResult(plan=describe_plan(plan, host), warnings=list(plan.warnings))
 
-    # A repeat may have overtaken us while we planned.
-    if not (terminal := await _earlier(pool, mutation)):
-        terminal, plan = await _start(pool, lambda: _spawn(pool, request, plan, host, mutation), mutation)
+    terminal, plan = await _start(pool, lambda: _spawn(pool, request, host, mutation), mutation)
     terminal.activity.refresh()
     unkept = [health.restart_warning(handle, terminal.memory)] if terminal.memory.failures else []
     return CreateResult(terminal=terminal.describe(), warnings=[*plan.warnings, *unkept])
@@ -112,8 +110,12 @@ def _files(plan: LaunchPlan) -> dict[str, str]:
     return {**plan.files, **(plan.startup.files if plan.startup else {})}
 
 
-def _write_files(files: LaunchFiles, request: LaunchRequest, plan: LaunchPlan, host: Host) -> LaunchPlan:
-    """On a full disk a plain shell still starts, because that is how the user will make room."""
+def _prepare(files: LaunchFiles, request: LaunchRequest, host: Host) -> LaunchPlan:
+    """Plan the launch and write its files, in one visit to a thread.
+
+    On a full disk a plain shell still starts, because that is how the user will make room.
+    """
+    plan = plan_launch(request, host)
     try:
         files.write(_files(plan))
     except OrcaError as error:
@@ -124,13 +126,10 @@ def _write_files(files: LaunchFiles, request: LaunchRequest, plan: LaunchPlan, h
     return plan
 
 
-async def _spawn(
-    pool: Pool, request: LaunchRequest, plan: LaunchPlan, host: Host, mutation: Mutation | None
-) -> _Started:
+async def _spawn(pool: Pool, request: LaunchRequest, host: Host, mutation: Mutation | None) -> _Started:
     files = pool.store.launch_files
     try:
-        if _files(plan):
-            plan = await asyncio.to_thread(_write_files, files, request, plan, host)
+        plan = await asyncio.to_thread(_prepare, files, request, host)
         return await _spawn_planned(pool, request, plan, mutation), plan
     except OrcaError:
         await asyncio.to_thread(files.remove_all, request.handle)
