@@ -97,14 +97,22 @@ class Subscription:
         finally:
             del self._output.followers[self._on_change]
 
-    def _on_change(self) -> None:
+    def _on_change(self, newest: bytes = b"") -> None:
         """A stream that has caught up sends new output here and now, and wakes its task only for the rest."""
-        if self._asleep:
-            if self._share.has_time and self._cursor.offset < self._ring.end:
-                self._share.charge(self._send_next)
-            if self._has_work():
-                self._asleep = False
-                self._alarm.announce()
+        if not self._asleep:
+            return
+        cursor, ring, share = self._cursor, self._ring, self._share
+        offset, end = cursor.offset, ring.end
+        if offset < end and share.has_time:
+            lacks_only_newest = offset + len(newest) == end and cursor.resize == ring.resizes
+            if lacks_only_newest and end - self._acknowledged <= self._window and self._sink.ready:
+                cursor.offset = end
+                share.charge(lambda: self._send(offset, newest))
+                return
+            share.charge(self._send_next)
+        if self._has_work():
+            self._asleep = False
+            self._alarm.announce()
 
     def _is_at_end(self) -> bool:
         cursor, ring = self._cursor, self._ring

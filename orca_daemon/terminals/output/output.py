@@ -18,14 +18,15 @@ class Output:
         self.pressure = BackPressure(ring)
         self.changes = changes
         # Called at each change, before the event loop goes on: waking a task would delay every echo.
-        self.followers: dict[Callable[[], None], None] = {}
+        self.followers: dict[Callable[[bytes], None], None] = {}
         # Called with the offset of each piece of output, just after the screen has parsed it.
         self.on_parsed: Callable[[int], None] | None = None
         self.last_time = time.monotonic()  # of the latest output
 
-    def call_followers(self) -> None:
+    def call_followers(self, newest: bytes = b"") -> None:
+        """`newest` is how the ring ends, if the caller has that at hand. It saves reading the ring."""
         for follower in self.followers:
-            follower()
+            follower(newest)
 
     def announce(self) -> None:
         self.call_followers()

@@ -41,7 +41,7 @@ class Reader:
             self._parse_with_stops(start, scanned)
             return
         if start == self._batch_start and len(data) < _ECHO_BYTES:
-            self._output.call_followers()  # someone is waiting to see a key, and the screen can follow
+            self._output.call_followers(data)  # someone is waiting to see a key, and the screen can follow
         self._parse(start, data)
 
     def end_batch(self) -> bool:
