@@ -45,6 +45,18 @@ class Tasks:
         while self._running:
             await asyncio.wait(self._running)
 
+    async def close(self) -> None:
+        """Cancel and join. If the owner is cancelled meanwhile, that takes effect once they have ended."""
+        self.cancel()
+        interruption = None
+        while self._running:
+            try:
+                await self.join()
+            except asyncio.CancelledError as error:
+                interruption = error
+        if interruption:
+            raise interruption
+
     def _forget(self, task: asyncio.Task[Any]) -> None:
         self._running.remove(task)
         error = None if task.cancelled() else task.exception()

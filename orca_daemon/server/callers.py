@@ -2,12 +2,12 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from typing import NamedTuple
 
 from orca_daemon.concurrency import Tasks
 from orca_daemon.protocol.errors import OrcaError
-from orca_daemon.protocol.wire import CLOSE_RESTARTING
+from orca_daemon.protocol.wire import CLOSE_RESTARTING, CLOSE_REVOKED
 from orca_daemon.server import limits
 from orca_daemon.server.allowance import Allowance
 
@@ -51,8 +51,11 @@ class Caller:
 
 class Callers:
     def __init__(self) -> None:
-        self.tasks = Tasks()  # they wait for the calls of callers that have left
         self._callers: dict[str, set[Caller]] = {}
+        # By device. One outlasts the device's connections, as does the work that they left in a thread.
+        self._allowances: dict[str, Allowance] = {}
+        self._left_behind: set[Tasks] = set()  # the calls of callers that have gone
+        self._tasks = Tasks()
         self._stopping = False
         self._all_left = asyncio.Event()
 
@@ -68,9 +71,14 @@ class Callers:
             )
         # A device gains nothing by opening more connections. The owner's token is used by every local
         # program, so each of its connections counts as a caller of its own.
-        siblings = set() if credential == OWNER else callers
-        allowance = next(iter(siblings)).allowance if siblings else Allowance(credential.scope)
-        callers.add(caller := Caller(credential, allowance, len(siblings) >= limits.FULL_SIZE_CONNECTIONS))
+        if credential == OWNER:
+            caller = Caller(credential, Allowance(credential.scope), crowded=False)
+        else:
+            if credential.id not in self._allowances:
+                self._allowances[credential.id] = Allowance(credential.scope)
+            crowded = len(callers) >= limits.FULL_SIZE_CONNECTIONS
+            caller = Caller(credential, self._allowances[credential.id], crowded)
+        callers.add(caller)
         try:
             yield caller
         finally:
@@ -80,17 +88,33 @@ class Callers:
             if self._stopping and not self._callers:
                 self._all_left.set()
 
-    def cut(self, credential_id: str, close_code: int) -> None:
-        for caller in self._callers.get(credential_id, ()):
-            caller.cut(close_code)
+    def adopt(self, calls: Tasks, on_ended: Callable[[], None]) -> None:
+        """Own the calls of a caller that has gone. Those not cancelled yet get a few seconds to finish."""
+
+        async def see_out() -> None:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(limits.NOTIFICATION_SECONDS):
+                    await calls.join()
+            await calls.close()
+            self._left_behind.remove(calls)
+            on_ended()
+
+        self._left_behind.add(calls)
+        self._tasks.start(see_out())
+
+    def revoke(self, device_id: str) -> None:
+        self._allowances.pop(device_id, None)
+        for caller in self._callers.get(device_id, ()):
+            caller.cut(CLOSE_REVOKED)
 
     async def stop(self) -> None:
         """Return once everyone has been told and their calls have ended, in a few seconds at most."""
         self._stopping = True
-        for credential_id in self._callers:
-            self.cut(credential_id, CLOSE_RESTARTING)
+        for callers in self._callers.values():
+            for caller in callers:
+                caller.cut(CLOSE_RESTARTING)
         if self._callers:
             await self._all_left.wait()
-        await asyncio.sleep(0)  # a task that is cancelled before it starts would not clean up
-        self.tasks.cancel()
-        await self.tasks.join()
+        for calls in self._left_behind:
+            calls.cancel()
+        await self._tasks.join()

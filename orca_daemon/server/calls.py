@@ -16,6 +16,7 @@ from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.server import limits
 from orca_daemon.server.allowance import Allowance
 from orca_daemon.server.call import Call
+from orca_daemon.server.callers import Callers
 from orca_daemon.server.dispatch import answer
 from orca_daemon.server.envelope import Message, Request, error_reply
 from orca_daemon.server.outlet import Outlet
@@ -105,7 +106,7 @@ class Calls:
         """
         await self._progress.until(lambda: not self.unstarted)
 
-    def close(self, owner: Tasks, *, spare_changes: bool = False) -> None:
+    def close(self, owner: Callers, *, spare_changes: bool = False) -> None:
         """Cancel the calls, and leave it to `owner` to wait for their tasks.
 
         The sender of a notification has no reply to stay for, so `spare_changes` gives those that change
@@ -115,19 +116,14 @@ class Calls:
             if not (spare_changes and not request.id and request.method in _CHANGES):
                 task.cancel()
         if self._tasks or self._unanswered:
-            owner.start(self._join())
+            owner.adopt(self._tasks, self._give_up)
 
-    async def _join(self) -> None:
-        try:
-            if self._pending:
-                await asyncio.wait(self._pending, timeout=limits.NOTIFICATION_SECONDS)
-        finally:
-            self._tasks.cancel()
-            self._allowance.pending_calls -= len(self._pending)
-            self._pending.clear()
-            for reply in list(self._unanswered):
-                self._release(reply)
-            await self._tasks.join()
+    def _give_up(self) -> None:
+        """Take the calls that were cancelled off the caller's account."""
+        self._allowance.pending_calls -= len(self._pending)
+        self._pending.clear()
+        for reply in list(self._unanswered):
+            self._release(reply)
 
     def _refusal(self, too_much: bool) -> OrcaError | None:
         if len(self._pending) >= limits.MAX_PENDING_CALLS:
@@ -166,10 +162,10 @@ class Calls:
 
     def _complete(self, reply: _Answer, index: int, result: bytes | None) -> None:
         task = asyncio.current_task()
-        if task in self._pending:  # `_join` has settled the others
-            del self._pending[task]
-            self._allowance.pending_calls -= 1
-            self._finish(reply, index, result)
+        assert task
+        del self._pending[task]
+        self._allowance.pending_calls -= 1
+        self._finish(reply, index, result)
 
     def _finish(self, reply: _Answer, index: int, result: bytes | None) -> None:
         reply.replies[index] = result

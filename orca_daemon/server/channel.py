@@ -4,8 +4,8 @@ import asyncio
 import contextlib
 import functools
 import struct
-from collections.abc import AsyncIterator
-from typing import Literal, cast
+from collections.abc import AsyncIterator, Callable
+from typing import Literal
 
 from aiohttp import WSCloseCode, WSMsgType, web
 from msgspec import Struct
@@ -62,8 +62,7 @@ class Channel(web.WebSocketResponse[Literal[False]]):
                 yield
         finally:
             self._inlet.close()
-            self.tasks.cancel()
-            await self.tasks.join()
+            await self.tasks.close()
 
     async def close(self, *, code: int = WSCloseCode.OK, message: bytes = b"", drain: bool = False) -> bool:
         """Send what is unsent, if the client takes it in time, and close. aiohttp calls this too."""
@@ -85,14 +84,18 @@ class Channel(web.WebSocketResponse[Literal[False]]):
 
     # Reading
 
-    async def take(self) -> Message | bytes | None:
-        """Return the next JSON-RPC message or well-formed input frame; None once the client has closed."""
+    async def take(self, shortcut: Callable[[bytes], bool] | None = None) -> Message | bytes | None:
+        """Return the next JSON-RPC message or well-formed input frame; None once the client has closed.
+
+        While this waits, a key that arrives alone is offered to `shortcut`, which says whether it took it.
+        """
         inlet, allowance = self._inlet, self._allowance
         while True:
-            kind, data, _ = await self.receive()
-            if kind is _BINARY and len(data) >= wire.INPUT_HEADER.size and inlet.holds_only(len(data)):
-                inlet.handled(len(data))
-                return cast(bytes, data)  # a lone key is no flood, so it need not wait for a turn
+            inlet.shortcut = shortcut
+            try:
+                kind, data, _ = await self.receive()
+            finally:
+                inlet.shortcut = None
             if kind not in (_TEXT, _BINARY, WSMsgType.PING, WSMsgType.PONG):
                 return None
             await allowance.pace.step()

@@ -63,8 +63,7 @@ class Listeners:
         self._unix = self._tasks.start(self._serve(listener, None))
 
     async def stop(self) -> None:
-        self._tasks.cancel()
-        await self._tasks.join()
+        await self._tasks.close()
 
     async def _serve(self, listener: socket.socket, tls: ssl.SSLContext | None) -> None:
         loop = asyncio.get_running_loop()

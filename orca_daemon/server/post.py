@@ -47,7 +47,7 @@ async def serve(
     finally:
         reply.cancel()
         allowance.count_output(unsent=-unsent)
-        calls.close(runtime.callers.tasks)
+        calls.close(runtime.callers)
     # aiohttp writes a short response before this task next suspends, so before these take effect.
     call.replied()
     return response

@@ -21,10 +21,13 @@ async def serve(runtime: Runtime, caller: Caller, channel: Channel) -> None:
         channel.write_text(reply)
         call.replied()
 
+    def type_at_once(frame: bytes) -> bool:
+        return may_type and not calls.unstarted and session.try_input(frame) is None
+
     async with channel.opened():
         calls = Calls(caller.allowance, new_call, send, channel.outlet)
         try:
-            while (taken := await channel.take()) is not None:
+            while (taken := await channel.take(type_at_once)) is not None:
                 if isinstance(taken, bytes):
                     if calls.unstarted:
                         await calls.started()
@@ -34,6 +37,5 @@ async def serve(runtime: Runtime, caller: Caller, channel: Channel) -> None:
                 del taken  # or an idle connection would keep its last message, of up to 4 MiB
             await calls.started()  # input sent just before the close still arrives
         finally:
-            calls.close(runtime.callers.tasks, spare_changes=caller.close_code is None)
-            session.close()
-            await session.join()
+            calls.close(runtime.callers, spare_changes=caller.close_code is None)
+            await session.close()

@@ -8,7 +8,6 @@ from orca_daemon.access.tokens import load_identity
 from orca_daemon.concurrency import Tasks
 from orca_daemon.launch import LocalHost
 from orca_daemon.protocol.local.home import Home
-from orca_daemon.protocol.wire import CLOSE_REVOKED
 from orca_daemon.server.addresses import Addresses
 from orca_daemon.server.callers import Callers
 from orca_daemon.state.config import Config
@@ -28,11 +27,8 @@ class Runtime:
         self.settings = Config(home.config_file, settings, self.pool.configure)
         self.projects = Projects(home)
         self.callers = Callers()
-        self.devices = Devices(home, self.cut_device)
+        self.devices = Devices(home, self.callers.revoke)
         self.codes = Codes()
         self.stopping = asyncio.Event()
         self.tasks = Tasks()  # joined before the pool stops
         warnings += self.projects.warnings + self.devices.warnings
-
-    def cut_device(self, device_id: str) -> None:
-        self.callers.cut(device_id, CLOSE_REVOKED)

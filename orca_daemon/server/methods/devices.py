@@ -46,7 +46,7 @@ async def list_devices(call: Call, params: Params) -> wire.DeviceList:
 async def revoke(call: Call, params: wire.RevokeParams) -> wire.DeviceResult:
     device = await call.runtime.devices.revoke(params.device, spare=call.credential_id)
     if device.id == call.credential_id:  # a browser that signs itself out gets its answer first
-        call.after_reply.append(lambda: call.runtime.cut_device(device.id))
+        call.after_reply.append(lambda: call.runtime.callers.revoke(device.id))
     return wire.DeviceResult(device)
 
 

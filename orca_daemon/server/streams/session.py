@@ -15,7 +15,6 @@ from orca_daemon.server.streams.events import EventFeed
 from orca_daemon.server.streams.sink import Sink
 from orca_daemon.server.streams.subscription import Subscription
 from orca_daemon.terminals.input.keys import is_typing
-from orca_daemon.terminals.input.queue import Item
 from orca_daemon.terminals.pool import Pool
 from orca_daemon.terminals.terminal import Terminal
 
@@ -96,36 +95,33 @@ class Session:
         if self.find(number):
             self._end(number, "invalid_argument")
 
-    async def binary_input(self, frame: bytes, allowed: bool) -> None:
+    def try_input(self, frame: bytes) -> str | None:
+        """Queue a binary frame's input, or else return the code of the refusal."""
         (number,), data = INPUT_HEADER.unpack_from(frame), frame[INPUT_HEADER.size :]
-        subscription = self._subscriptions.get(number)
-        if not allowed:
-            code = "forbidden"
-        elif subscription is None:
-            code = self._ended.get(number, "invalid_argument")
-        else:
-            try:
-                queue = subscription.terminal.controls.queue
-                if is_typing(data):  # an empty frame counts, so a client can take the size without a key
-                    subscription.typed()
-                if data:
-                    queue.add(Item(data, len(data)))
-                return
-            except OrcaError as error:
-                code = error.code
-        await self._sink.notify("terminal.inputRejected", wire.InputRejected(number, code))
+        if (subscription := self._subscriptions.get(number)) is None:
+            return self._ended.get(number, "invalid_argument")
+        try:
+            queue = subscription.terminal.controls.queue
+            if is_typing(data):  # an empty frame counts, so a client can take the size without a key
+                subscription.typed()
+            if data:
+                queue.add_keys(data)
+        except OrcaError as error:
+            return error.code
+        return None
 
-    def close(self) -> None:
+    async def binary_input(self, frame: bytes, allowed: bool) -> None:
+        if code := self.try_input(frame) if allowed else "forbidden":
+            (number,) = INPUT_HEADER.unpack_from(frame)
+            await self._sink.notify("terminal.inputRejected", wire.InputRejected(number, code))
+
+    async def close(self) -> None:
         for number in list(self._subscriptions):
             self._end(number, "invalid_argument")
         if self._feed:
             self._pool.watchers.remove(self._feed.note)
             self._feed = None
-        self._tasks.cancel()
-
-    async def join(self) -> None:
-        """Call after `close`."""
-        await self._tasks.join()
+        await self._tasks.close()
 
     async def _stream(self, subscription: Subscription) -> None:
         number = subscription.number

@@ -87,6 +87,16 @@ class InputQueue:
         if self._flush() and waited:
             self._on_drained()
 
+    def add_keys(self, data: bytes) -> None:
+        """Like `add`, but quicker for a few bytes with nothing ahead of them: someone awaits their echo."""
+        waits = self._items or self._urgent or self.held or self._timer or len(data) > _WRITE_BYTES
+        written = 0 if waits or len(data) > self._limit else self._pty.write(data)
+        if written:
+            self.last_write = time.monotonic()
+            self._watcher.on_input(data)
+        if written < len(data):
+            self.add(Item(data, len(data) - written, written=written))
+
     def add_urgent(self, data: bytes) -> None:
         """Queue an answer to a query, or the launch: neither waits for held input."""
         if len(self._urgent) < _MAX_REPLY_BYTES:
