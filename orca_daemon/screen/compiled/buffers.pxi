@@ -15,24 +15,26 @@ cdef extern from "Python.h":
         PyObject *ends, *entry, *marks, *styles, *text, *unreported, *wiped, *wrapped;
     } RowSlots;
 
-    static Py_ssize_t bytearray_room(PyObject *object) {
-        PyByteArrayObject *self = (PyByteArrayObject *)object;
-        return self->ob_alloc - (self->ob_start - self->ob_bytes) - 1;
-    }
-
+    #define as_bytearray(object) ((PyByteArrayObject *)(object))
+    #define bytearray_items(object) (as_bytearray(object)->ob_start)
+    #define bytearray_room(object) \\
+        (as_bytearray(object)->ob_alloc - (bytearray_items(object) - as_bytearray(object)->ob_bytes) - 1)
+    #define array_items(object) (((arrayobject *)(object))->data.as_voidptr)
+    #define array_room(object) (((arrayobject *)(object))->allocated)
     #define set_size(object, size) Py_SET_SIZE((PyVarObject *)(object), size)
     """
     ctypedef class orca_daemon.screen.engine.row.Row [object RowSlots, check_size error]:
         cdef object ends, entry, marks, styles, text, unreported, wiped, wrapped
 
-    Index bytearray_room(object)
-    void set_size(object, Index)
-
-cdef extern from *:
-    """
-    #define array_room(object) (((arrayobject *)(object))->allocated)
-    """
-    Index array_room(object)
+    # These take an object's address, so that Cython counts no reference for the call.
+    void* bytearray_items(void*)
+    Index bytearray_room(void*)
+    void* array_items(void*)
+    Index array_room(void*)
+    void set_size(void*, Index)
+    Index size_of "Py_SIZE"(void*)
+    void* type_of "Py_TYPE"(void*)
+    bint is_bytearray "PyByteArray_CheckExact"(void*)
 
 cdef enum:
     EMPTY = 0
@@ -73,62 +75,82 @@ cdef struct Runs:
     Index size
 
 
-cdef inline Codes codes_in(buffer) noexcept:
-    if type(buffer) is not array.array:
+cdef inline Codes codes_in(void* buffer) noexcept:
+    if not is_array(buffer):
         return Codes(NULL, 0)
-    return Codes(<uint32_t*>(<array.array>buffer).data.as_voidptr, Py_SIZE(buffer))
+    return Codes(<uint32_t*>array_items(buffer), size_of(buffer))
+
+
+cdef inline Codes text_in(Row row) noexcept:
+    return codes_in(<void*>row.text)
+
+
+cdef inline Codes marks_in(Row row) noexcept:
+    return codes_in(<void*>row.marks)
 
 
 cdef inline Runs runs_of(Row row) noexcept:
-    """The styles may be shared with other rows: change them only through `resize_runs`."""
+    """The styles may be shared with other rows: change them only after `resize_runs`."""
+    cdef void* styles = <void*>row.styles
     cdef Runs runs = Runs(NULL, &PLAIN, 0)
-    cdef Index count = Py_SIZE(row.styles) // <Index>sizeof(Style)
-    if count and type(row.styles) is bytearray:
-        runs.styles = <Style*>PyByteArray_AS_STRING(row.styles)
+    cdef Index count = size_of(styles) // <Index>sizeof(Style)
+    if count and is_bytearray(styles):
+        runs.styles = <Style*>bytearray_items(styles)
+        if is_array(<void*>row.ends):
+            runs.ends = <uint16_t*>array_items(<void*>row.ends)
+            runs.size = min(size_of(<void*>row.ends), count - 1)
     elif count and type(row.styles) is bytes:
         runs.styles = <Style*>PyBytes_AS_STRING(row.styles)
-    else:
-        return runs
-    if type(row.ends) is array.array:
-        runs.ends = <uint16_t*>(<array.array>row.ends).data.as_voidptr
-        runs.size = min(Py_SIZE(row.ends), count - 1)
     return runs
 
 
-cdef inline int resize_array(buffer, Index size) except -1:
-    if size > array_room(buffer):
-        array.resize(<array.array>buffer, size + size // 4 + 8)
-    set_size(buffer, size)
-    return 0
+cdef inline bint is_array(void* buffer) noexcept:
+    return type_of(buffer) == <void*>array.array
+
+
+cdef inline bint has_room(void* buffer, Index size) noexcept:
+    return is_array(buffer) and size <= array_room(buffer)
+
+
+cdef grown(buffer, array.array kind, Index size):
+    cdef array.array result = buffer if type(buffer) is array.array else array.clone(kind, 0, False)
+    if size > array_room(<void*>result):
+        array.resize(result, size + size // 4 + 8)
+    return result
 
 
 cdef inline uint32_t* resize_text(Row row, Index size) except? NULL:
     """The caller fills any new cells."""
-    if type(row.text) is not array.array:
-        row.text = array.clone(CODES, 0, False)
-    resize_array(row.text, size)
-    return codes_in(row.text).at
+    if not has_room(<void*>row.text, size):
+        row.text = grown(row.text, CODES, size)
+    set_size(<void*>row.text, size)
+    return <uint32_t*>array_items(<void*>row.text)
 
 
 cdef inline uint32_t* resize_marks(Row row, Index size) except? NULL:
-    if type(row.marks) is not array.array:
-        row.marks = array.clone(CODES, 0, False)
-    resize_array(row.marks, size)
-    return codes_in(row.marks).at
+    if not has_room(<void*>row.marks, size):
+        row.marks = grown(row.marks, CODES, size)
+    set_size(<void*>row.marks, size)
+    return <uint32_t*>array_items(<void*>row.marks)
 
 
 cdef inline int resize_runs(Row row, Index size, Runs* runs) except -1:
     """Make room for `size` ends and their styles, in buffers of the row's own."""
     cdef Index length = (size + 1) * sizeof(Style)
+    cdef void* styles = <void*>row.styles
+    if not (is_bytearray(styles) and length <= bytearray_room(styles) and has_room(<void*>row.ends, size)):
+        grow_runs(row, size)
+        styles = <void*>row.styles
+    set_size(styles, length)
+    set_size(<void*>row.ends, size)
+    runs[0] = Runs(<uint16_t*>array_items(<void*>row.ends), <Style*>bytearray_items(styles), size)
+    return 0
+
+
+cdef int grow_runs(Row row, Index size) except -1:
+    row.ends = grown(row.ends, COLUMNS, size)
     if type(row.styles) is not bytearray:
         row.styles = bytearray(row.styles)
-    if length > bytearray_room(row.styles):
-        PyByteArray_Resize(row.styles, length + length // 4 + 2 * sizeof(Style))
-    set_size(row.styles, length)
-    if type(row.ends) is not array.array:
-        row.ends = array.clone(COLUMNS, 0, False)
-    resize_array(row.ends, size)
-    runs.ends = <uint16_t*>(<array.array>row.ends).data.as_voidptr
-    runs.styles = <Style*>PyByteArray_AS_STRING(row.styles)
-    runs.size = size
+    if (size + 1) * <Index>sizeof(Style) > bytearray_room(<void*>row.styles):
+        PyByteArray_Resize(row.styles, (size + size // 4 + 3) * sizeof(Style))
     return 0

@@ -14,7 +14,7 @@ cdef int erase_in_line(Machine m, int how) except -1:
         erasing(m, m.y, m.y + 1)
         erase_cells(m, 0, m.columns)
         m.row(m.y).wrapped = False
-        if abs(last - m.y) == 1 and last < m.lines and not Py_SIZE(m.row(last).text):
+        if abs(last - m.y) == 1 and last < m.lines and not text_in(m.row(last)).size:
             m.row(last).wiped = m.row(m.y).wiped = True
         m.erased_row = m.y
     return 0
@@ -63,7 +63,7 @@ cdef bint shift_cells(Machine m, Index count, bint inserting) except -1:
     """ICH and DCH, in a row with no marks. Say whether it was done."""
     confine(m)
     cdef Row row = m.row(m.y)
-    if Py_SIZE(row.marks):
+    if marks_in(row).size:
         return False
     if inserting:
         insert_cells(row, m.x, count, background(m.pen), m.columns)

@@ -17,7 +17,7 @@ cdef inline uint8_t* put(uint8_t* out, const void* data, Index size) noexcept:
 
 
 cdef bytes freeze(Row row, Index columns):
-    cdef Codes text = codes_in(row.text), marks = codes_in(row.marks)
+    cdef Codes text = text_in(row), marks = marks_in(row)
     cdef Runs runs = runs_of(row)
     cdef Header header = Header(row.entry, columns, runs.size, marks.size, 0, 0, 0)
     header.wrapped, header.wiped = row.wrapped is True, row.wiped is True

@@ -8,10 +8,11 @@ goes with it. No such pointer is kept across a call that may change that row or 
 import sys
 
 from cpython cimport array
-from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_Resize
+from cpython.bytearray cimport PyByteArray_Resize
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.long cimport PyLong_AsUnsignedLongLongMask
-from cpython.object cimport Py_SIZE
+from cpython.object cimport PyObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
 from cpython.unicode cimport (
     PyUnicode_1BYTE_DATA,
     PyUnicode_4BYTE_KIND,

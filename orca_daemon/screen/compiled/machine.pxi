@@ -20,7 +20,6 @@ cdef class Machine:
     cdef set mode, tabs
     cdef str glyphs
     cdef OpenLog history, transcript
-    cdef Row spare  # the last row to scroll off, whose buffers the next new row takes over
     cdef Style pen
     cdef Index x, y, columns, lines, top, bottom, erased_row, head_size, charset
     cdef int64_t first_line, allowance
@@ -45,6 +44,13 @@ cdef class Machine:
             self.run_in_python(self.emulator, data)
         finally:
             self.load()
+        return 0
+
+    cdef int hand_over_note(self, bytes data) except -1:
+        """The same at less cost, for a sequence that needs nothing of the above but the pen."""
+        self.emulator.pen = from_style(self.pen)
+        self.run_in_python(self.emulator, data)
+        self.pen = to_style(self.emulator.pen)
         return 0
 
     cdef int load(self) except -1:
@@ -95,4 +101,4 @@ cdef class Machine:
         return 0
 
     cdef inline Row row(self, Index y):
-        return <Row?>self.rows[y]
+        return <Row>self.rows[y]

@@ -59,14 +59,14 @@ cdef void set_margins(Machine m, Index top, Index bottom) noexcept:
 
 cdef int save_cursor(Machine m) except -1:
     """All that is not saved of the pen lies in its high word."""
-    m.page.saved = tuple.__new__(SavedCursor, (m.x, len(m.history.items) + m.y, m.pen.low, m.glyphs))
+    m.page.saved = tuple.__new__(SavedCursor, (m.x, m.history.size + m.y, m.pen.low, m.glyphs))
     return 0
 
 
 cdef int restore_cursor(Machine m) except -1:
     x, y, pen, glyphs = m.page.saved
     m.x = clamp(x, 0, m.columns - 1)
-    m.y = clamp(min(y - len(m.history.items), m.lines), 0, m.lines - 1)
+    m.y = clamp(min(y - m.history.size, m.lines), 0, m.lines - 1)
     confine(m)
     cdef Style saved = to_style(pen)
     m.pen = Style(saved.low, m.pen.high | saved.high)

@@ -44,10 +44,10 @@ cdef inline bint ends_full(Row row, Index columns) noexcept:
 
 cdef bint is_ordinary(Row row, Index columns) noexcept:
     """It has no marks, and no empty cell with more style than a background."""
-    cdef Codes text = codes_in(row.text)
+    cdef Codes text = text_in(row)
     cdef Runs runs = runs_of(row)
     cdef Index x, run, start = 0, end
-    if Py_SIZE(row.marks):
+    if marks_in(row).size:
         return False
     if not is_ascii(text.at, text.size):
         for x in range(text.size):
@@ -110,7 +110,7 @@ cdef class Brush:
 
     cdef int paint_row(self, Row row, bint soiled) except -1:
         """`row` is this call's own, so the Python code that it runs cannot move these buffers."""
-        cdef Codes text = codes_in(row.text)
+        cdef Codes text = text_in(row)
         cdef Runs runs = runs_of(row)
         cdef Index run, x = 0, start, end
         for run in range(runs_before(runs, self.columns) + 1):

@@ -25,6 +25,8 @@ cdef Index parse(Machine m, bytes source) except -1:
             end, done = at + 1, run_control(m, data[at])
         elif data[at + 1] == c"[":
             end = parse_csi(m, data, at + 2, &done)
+        elif data[at + 1] == c"]":
+            end = parse_osc(m, data, at + 2, &done)
         else:
             end = parse_escape(m, data, at + 1, &done)
         if done:
@@ -86,13 +88,28 @@ cdef inline Index parse_csi(Machine m, const uint8_t* data, Index at, bint* done
     return at + 1
 
 
+cdef Index parse_osc(Machine m, const uint8_t* data, Index start, bint* done) except -1:
+    cdef Index at = start
+    cdef int number = 0
+    done[0] = False
+    while c"0" <= data[at] <= c"9" and number < MAX_VALUE:
+        number = number * 10 + (data[at] - c"0")
+        at += 1
+    cdef bint is_note = data[at] == c";" and number in (0, 1, 2, 7, 8, 9, 7501)  # titles, links and status
+    while data[at] >= 0x20 and not (data[at] == 0xC2 and data[at + 1] < 0xA0):
+        at += 1
+    if data[at] != c"\a" and data[at] != ESC:
+        return UNFINISHED
+    at += data[at] == c"\a"
+    if is_note:
+        m.hand_over_note(data[start - 2 : at])
+        done[0] = True
+    return at
+
+
 cdef Index parse_escape(Machine m, const uint8_t* data, Index at, bint* done) except -1:
     cdef uint8_t byte = data[at]
     done[0] = False
-    if byte == c"]":
-        while data[at] >= 0x20 and not (data[at] == 0xC2 and data[at + 1] < 0xA0):
-            at += 1
-        return at + 1 if data[at] == c"\a" else UNFINISHED
     if c" " <= byte <= c"/" and c"0" <= data[at + 1] <= c"~":
         done[0] = designate(m, byte, data[at + 1])
         return at + 2

@@ -5,24 +5,37 @@ cdef enum:
     BYTE_ORDER_MARK = 0xFEFF
 
 
-cdef inline bint is_printable_ascii(uint8_t byte) noexcept:
-    return <uint8_t>(byte - 0x20) < DELETE - 0x20
+cdef inline Index copy_ascii(uint32_t* cells, const uint8_t* data, Index most) noexcept:
+    """Copy the printable ASCII that `data` starts with, eight bytes at a time while it lasts."""
+    cdef uint64_t word, ones = 0x0101010101010101ULL
+    cdef uint8_t block[8]
+    cdef Index n, count = 0
+    while count + 8 <= most:
+        memcpy(&word, data + count, 8)
+        if (word | word - 0x20 * ones | word + ones) & 0x80 * ones:  # a byte is below 0x20 or above 0x7E
+            break
+        memcpy(block, &word, 8)
+        for n in range(8):
+            cells[count + n] = block[n]
+        count += 8
+    while count < most and 0x20 <= data[count] < DELETE:
+        cells[count] = data[count]
+        count += 1
+    return count
 
 
 cdef Index print_text(Machine m, const uint8_t* data, Index at, Index size) except -1:
     """Print from `at` on, and return where it stopped: at a control, a character that is cut short, or one
     that only Python can place."""
     cdef uint32_t cells[MAX_COLS]  # for the cursor's row, from the cursor on
-    cdef Index count = 0, limit, start
+    cdef Index count = 0, copied
     cdef uint32_t code
     cdef int length, width
     while at < size:
-        if not m.translating:
-            start, limit = at, min(size, at + m.columns - m.x - count)
-            while at < limit and is_printable_ascii(data[at]):
-                cells[count + at - start] = data[at]
-                at += 1
-            count += at - start
+        if data[at] < 0x80 and not m.translating:
+            copied = copy_ascii(cells + count, data + at, min(size - at, m.columns - m.x - count))
+            at += copied
+            count += copied
             if at == size:
                 break
         code, length = data[at], 1
@@ -70,7 +83,7 @@ cdef bint repeat(Machine m, Index count) except -1:
     cdef Row row = m.row(m.y)
     cdef uint32_t code = code_at(row, m.x - 1)
     cdef Index n, cost = count * 2 // min(m.columns, 100)
-    if not m.joinable or code <= TAIL or width_of(code) != 1 or Py_SIZE(row.marks):
+    if not m.joinable or code <= TAIL or width_of(code) != 1 or marks_in(row).size:
         return False
     if m.inserting or m.translating or count > m.columns - m.x or cost > m.allowance:
         return False
@@ -93,20 +106,32 @@ cdef int wrap(Machine m) except -1:
 
 
 cdef int scroll(Machine m, bint wrapped) except -1:
-    cdef Row row = Row() if m.spare is None else m.spare
-    m.spare = None
-    renew(row, background(m.pen))
-    row.wrapped = wrapped
-    m.rows.insert(m.bottom + 1, row)
-    try:
-        if m.top:
-            erasing(m, m.top, m.top + 1)
-        else:
-            scrolling_off(m)
-    finally:  # a listener that raises must not leave a row too many
-        m.spare = m.rows.pop(m.top)
+    """The row that leaves at the top comes back at the bottom, with its buffers."""
+    cdef Row row = m.row(m.top)
+    entry, unreported = UNCOUNTED, False
+    if m.top:
+        erasing(m, m.top, m.top + 1)
+    elif m.bottom:
+        scrolling_off(m, m.row(1))
+    else:
+        below = Row(wrapped=wrapped)
+        scrolling_off(m, below)
+        entry, unreported = below.entry, below.unreported
     if m.recording and not m.top:
-        m.history.append(freeze(m.spare, m.columns))
+        data = freeze(row, m.columns)
+        m.history.append(data, len(data))
+    renew(row, background(m.pen))
+    row.wrapped, row.entry, row.unreported = wrapped, entry, unreported
+    return rotate(m.rows, m.top, m.bottom)
+
+
+cdef inline int rotate(list rows, Index top, Index bottom) except -1:
+    if bottom >= len(rows):
+        raise IndexError("the margin is below the last row")
+    cdef PyObject** items = PySequence_Fast_ITEMS(rows)
+    cdef PyObject* first = items[top]
+    memmove(items + top, items + top + 1, (bottom - top) * sizeof(PyObject*))
+    items[bottom] = first
     return 0
 
 

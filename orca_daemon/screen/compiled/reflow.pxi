@@ -70,7 +70,7 @@ cdef list wrap_line(Row row, list line, Index columns):
 
 cdef Index spread(Row row, Cell* cells, Index count) noexcept:
     """Copy out the row's first `count` cells."""
-    cdef Codes text = codes_in(row.text)
+    cdef Codes text = text_in(row)
     cdef Runs runs = runs_of(row)
     cdef Index x, run = 0
     for x in range(count):

@@ -2,7 +2,7 @@
 
 cdef int write(Row row, Index x, const uint32_t* cells, Index count, Style style) except -1:
     """With NULL for `cells`, they are empty."""
-    cdef Codes text = codes_in(row.text)
+    cdef Codes text = text_in(row)
     cdef Index start = x, end = x + count
     if end > text.size:
         text.at = resize_text(row, end)
@@ -15,7 +15,7 @@ cdef int write(Row row, Index x, const uint32_t* cells, Index count, Style style
         if end < text.size and text.at[end] == TAIL:
             text.at[end] = EMPTY
             end += 1
-        if Py_SIZE(row.marks):
+        if marks_in(row).size:
             drop_marks(row, start, end)
     if cells:
         memcpy(text.at + x, cells, count * sizeof(uint32_t))
@@ -27,7 +27,7 @@ cdef int write(Row row, Index x, const uint32_t* cells, Index count, Style style
 
 cdef inline int paint_cells(Row row, Index x, Index end, Style style) except -1:
     cdef Runs runs = runs_of(row)
-    cdef Index right = runs.size, left, following, added, n
+    cdef Index right = runs.size, left, following, added
     while right and runs.ends[right - 1] > end:
         right -= 1
     left = right
@@ -82,13 +82,13 @@ cdef int paint_rest(Row row, Index x, Style style) except -1:
 
 
 cdef inline Index start_of(Row row, Index x) noexcept:
-    cdef Codes text = codes_in(row.text)
+    cdef Codes text = text_in(row)
     return x - 1 if 0 < x < text.size and text.at[x] == TAIL else x
 
 
 cdef inline uint32_t code_at(Row row, Index x) noexcept:
     """Of the character that covers `x`."""
-    cdef Codes text = codes_in(row.text)
+    cdef Codes text = text_in(row)
     return text.at[start_of(row, x)] if 0 <= x < text.size else EMPTY
 
 
@@ -104,7 +104,7 @@ cdef Index mark_at(Codes marks, Index x) noexcept:
 
 
 cdef int drop_marks(Row row, Index start, Index end) except -1:
-    cdef Codes marks = codes_in(row.marks)
+    cdef Codes marks = marks_in(row)
     cdef Index first = mark_at(marks, start), after = mark_at(marks, end)
     if first < after:
         memmove(marks.at + first, marks.at + after, (marks.size - after) * sizeof(uint32_t))
@@ -114,7 +114,7 @@ cdef int drop_marks(Row row, Index start, Index end) except -1:
 
 cdef int combine(Row row, Index x, uint32_t mark) except -1:
     x = start_of(row, x)
-    cdef Codes marks = codes_in(row.marks)
+    cdef Codes marks = marks_in(row)
     cdef Index after = mark_at(marks, x + 1)
     if after - mark_at(marks, x) < MAX_MARKS and marks.size < MAX_ROW_MARKS:
         marks.at = resize_marks(row, marks.size + 1)
@@ -125,9 +125,9 @@ cdef int combine(Row row, Index x, uint32_t mark) except -1:
 
 
 cdef inline int drop_text(Row row, Index x) except -1:
-    if x < Py_SIZE(row.text):
+    if x < text_in(row).size:
         resize_text(row, x)
-    return drop_marks(row, x, MAX_COLS + 1) if Py_SIZE(row.marks) else 0
+    return drop_marks(row, x, MAX_COLS + 1) if marks_in(row).size else 0
 
 
 cdef int erase(Row row, Index start, Index end, Style style, Index columns) except -1:
@@ -167,7 +167,7 @@ cdef int insert_cells(Row row, Index x, Index count, Style style, Index columns)
     break_at(row, columns - count, style)
     drop_text(row, columns - count)
     paint_rest(row, columns - count, style_at(row, columns - count - 1))
-    cdef Codes text = codes_in(row.text)
+    cdef Codes text = text_in(row)
     if x < text.size:
         text.at = resize_text(row, text.size + count)
         memmove(text.at + x + count, text.at + x, (text.size - x) * sizeof(uint32_t))
@@ -181,7 +181,7 @@ cdef int delete_cells(Row row, Index x, Index count, Style style, Index columns)
     count = min(count, columns - x)
     break_at(row, x, style)
     break_at(row, x + count, style)
-    cdef Codes text = codes_in(row.text)
+    cdef Codes text = text_in(row)
     cdef Index following = max(text.size - x - count, 0)
     if following:
         memmove(text.at + x, text.at + x + count, following * sizeof(uint32_t))

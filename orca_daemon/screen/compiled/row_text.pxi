@@ -1,7 +1,7 @@
 # A row as text: `Row.cells` and `Row.render`.
 
 cdef inline Codes cells_of(Row row) noexcept:
-    cdef Codes text = codes_in(row.text)
+    cdef Codes text = text_in(row)
     while text.size and text.at[text.size - 1] == EMPTY:
         text.size -= 1
     return text
@@ -9,7 +9,7 @@ cdef inline Codes cells_of(Row row) noexcept:
 
 cdef str render(Row row, bint stripped):
     """If `stripped`, without the spaces at its end."""
-    cdef Codes text = cells_of(row), marks = codes_in(row.marks)
+    cdef Codes text = cells_of(row), marks = marks_in(row)
     if text.size and not width_of(text.at[text.size - 1]):
         text.size -= 1
     if stripped and not marks.size:

@@ -20,7 +20,8 @@ cdef Style ADDED_BY[SGR_CODES]
 
 
 cdef Style to_style(number) except *:
-    return Style(PyLong_AsUnsignedLongLongMask(number), PyLong_AsUnsignedLongLongMask(number >> 64))
+    cdef uint64_t high = PyLong_AsUnsignedLongLongMask(number >> 64) if number else 0
+    return Style(PyLong_AsUnsignedLongLongMask(number), high)
 
 
 cdef from_style(Style style):

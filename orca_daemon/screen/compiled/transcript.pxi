@@ -70,7 +70,7 @@ cdef int line_fed(Machine m, Index y) except -1:
     if m.recording and not is_counted(m.row(first)):
         while above and not is_counted(m.row(above - 1)):
             above -= 1
-            skipped_text |= Py_SIZE(m.row(above).text) > 0
+            skipped_text |= text_in(m.row(above)).size > 0
         if skipped_text:
             settle(m, above, first)
     return complete(m, first, y + 1, line_text(m, first, y + 1))
@@ -87,8 +87,8 @@ cdef int settle(Machine m, Index start, Index end) except -1:
     return 0
 
 
-cdef int scrolling_off(Machine m) except -1:
-    cdef Row row = m.row(0), below = m.row(1)
+cdef int scrolling_off(Machine m, Row below) except -1:
+    cdef Row row = m.row(0)
     if m.head and not row.wrapped:
         drop_head(m)
     if below.wrapped:
@@ -153,9 +153,9 @@ cdef int record(OpenLog log, Row row, str text) except -1:
     cdef int64_t index = <int64_t>row.entry - log.dropped
     cdef str known = log.items[index] if index >= 0 else None
     if not is_counted(row) or (text != known and (row.wiped or known == "")):
-        row.entry = log.count()
-        log.append(text)
+        row.entry = log.dropped + log.size
+        log.append(text, len(text))
     elif known is not None:
-        log.replace(index, text)
+        log.replace(index, known, text)
     row.wiped = False
     return 0

@@ -21,6 +21,9 @@ cdef inline int decode(const uint8_t* data, Index size, uint32_t* found) noexcep
     """Read the character that `data` starts with, which is not ASCII. Return its length in bytes."""
     cdef uint32_t code = data[0]
     cdef int n, length = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
+    if 0xE1 <= code <= 0xEC and size >= 3 and data[1] & 0xC0 == 0x80 and data[2] & 0xC0 == 0x80:
+        found[0] = (code & 0x0F) << 12 | (data[1] & 0x3F) << 6 | data[2] & 0x3F  # most symbols, and CJK
+        return 3
     if not 0xC2 <= code <= 0xF4:
         return INVALID
     code &= 0x7F >> length
@@ -46,6 +49,9 @@ cdef inline uint8_t* encode(uint8_t* out, uint32_t code) noexcept:
     if code < 0x80:
         out[0] = code
         return out + 1
+    if 0x800 <= code < 0x10000:
+        out[0], out[1], out[2] = 0xE0 | code >> 12, 0x80 | code >> 6 & 0x3F, 0x80 | code & 0x3F
+        return out + 3
     length = encoded_size(code)
     for n in range(length - 1, 0, -1):
         out[n] = 0x80 | code & 0x3F

@@ -44,7 +44,8 @@ _TOKEN = re.compile(
 _UNFINISHED = re.compile(
     rf"\x1b[{CONTROLS}]*+(?:\[{_CSI_BODY}|\]{_OSC_BODY}|[PX^_]{_STRING_BODY}|{_INTERMEDIATES})"
 )
-_SHORT_START = re.compile(rb"\x1b(?:\[[0-?]{0,64})?")  # how most reads that are cut short end
+# How most reads end that are cut short: in a CSI, or in a character of three bytes.
+_SHORT_START = re.compile(rb"\x1b(?:\[[0-?]{0,64})?|[\xe1-\xec][\x80-\xbf]?")
 _C1_INTRODUCER = re.compile(rb".*(\xc2[\x90\x98\x9b\x9d-\x9f])", re.DOTALL)
 
 # What stands for an overlong sequence, by the character after ESC: the same kind, with no meaning.

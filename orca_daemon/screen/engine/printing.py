@@ -125,15 +125,15 @@ class Printing(Movement):
 
     def _scroll(self, wrapped: bool = False) -> None:
         page = self.page
-        page.rows.insert(page.bottom + 1, Row(self.blank_style(), wrapped))
+        rows, new = page.rows, Row(self.blank_style(), wrapped)
         if page.top:
             self.transcript.erasing(page, page.top, page.top + 1)
-            del page.rows[page.top]
-            return
-        self.transcript.scrolling_off(page)
-        row = page.rows.pop(0)
-        if self.transcript.recording:
-            page.history.append(freeze(row, self.columns))
+        else:
+            self.transcript.scrolling_off(page, rows[1] if page.bottom else new)
+            if self.transcript.recording:
+                page.history.append(freeze(rows[0], self.columns))
+        del rows[page.top]
+        rows.insert(page.bottom, new)
 
     def linefeed(self) -> None:
         cursor, page = self.cursor, self.page

@@ -91,9 +91,9 @@ class Transcript:
             if (owed or _unreported(rows[first:after])) and (text := page.line_text(first, after)):
                 self._complete(page, first, after, text)
 
-    def scrolling_off(self, page: Page) -> None:
-        """The top row is about to go. The row that takes its place is already below it."""
-        row, below = page.rows[0], page.rows[1]
+    def scrolling_off(self, page: Page, below: Row) -> None:
+        """The top row is about to go, and `below` takes its place."""
+        row = page.rows[0]
         if page.head and not row.wrapped:
             page.drop_head()
         if below.wrapped:
