@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from orca_daemon.protocol import devices as d
 from orca_daemon.protocol import hosts as h
+from orca_daemon.protocol import programs as p
 from orca_daemon.protocol import streams as s
 from orca_daemon.protocol import terminals as t
 from orca_daemon.protocol.base import Params, Result
@@ -38,8 +39,12 @@ METHODS = {
     "terminal.send": Method("control", t.SendParams, t.SendResult, "Queue input."),
     "terminal.read": Method("view", t.ReadParams, t.ReadResult, "Read rendered text."),
     "terminal.snapshot": Method("view", t.SnapshotParams, t.SnapshotResult, "Get the screen as ANSI."),
-    "terminal.wait": Method("view", t.WaitParams, t.WaitResult, "Wait for an exit, text, quiet or a prompt."),
+    "terminal.wait": Method("view", t.WaitParams, t.WaitResult, "Wait for text, a state, quiet or an end."),
     "terminal.run": Method("control", t.RunParams, t.RunResult, "Run a command in the live shell."),
+    "terminal.prompt": Method("control", p.PromptParams, p.PromptResult, "Give an agent a prompt."),
+    "terminal.report": Method("control", p.ReportParams, p.ReportResult, "Say what the program is doing."),
+    "terminal.seen": Method("control", t.TerminalParams, t.TerminalResult, "Dismiss a call for attention."),
+    "terminal.explain": Method("view", t.TerminalParams, p.ExplainResult, "Say why it has its state."),
     "terminal.close": Method("control", t.TerminalParams, t.TerminalResult, "End its processes; forget it."),
     "terminal.subscribe": Method("view", s.SubscribeParams, s.SubscribeResult, "Stream a terminal's output."),
     "terminal.ack": Method("view", s.AckParams, Result, "Acknowledge output, which opens the window."),

@@ -23,6 +23,18 @@ ShellName = Annotated[
 ]
 
 
+class Program(Result):
+    """What runs in the foreground of a terminal, and whether it needs anyone."""
+
+    name: Annotated[str, doc("What a person would call it, such as `vim` or `pytest`.")]
+    state: Annotated[str, doc("`starting`, `working`, `blocked`, `done`, `idle`, `error` or `unknown`.")]
+    reason: Annotated[str | None, doc("For `blocked`: `permission`, `question` or `auth`.")]
+    message: Annotated[str | None, doc("One line for people, such as the question. Untrusted text.")]
+    source: Annotated[str, doc("What the state rests on: `report`, `profile`, `tty` or `output`.")]
+    since: Annotated[datetime, doc("When the state began.")]
+    progress: Annotated[int | None, doc("A percentage, if the program reports one.")] = None
+
+
 class Terminal(Result):
     """A terminal as it is now."""
 
@@ -30,7 +42,7 @@ class Terminal(Result):
     title: Annotated[str | None, doc("Assigned by a caller.")]
     program_title: Annotated[str | None, doc("Set by the program.")]
     status: Annotated[str, doc("`running`, `exited` or `lost`.")]
-    activity: Annotated[str, doc("`working`, `idle`, or `attention` from a bell until the next input.")]
+    activity: Annotated[str, doc("`working`, `idle`, or `attention`: a bell, or blocked, done or error.")]
     pid: Annotated[int, doc("The shell's process id.")]
     foreground_pid: Annotated[int | None, doc("The leader of the foreground job, where known.")]
     shell: Annotated[str, doc("The shell that the terminal is.")]
@@ -43,6 +55,8 @@ class Terminal(Result):
     created_at: datetime
     last_output_at: datetime | None
     exited_at: datetime | None
+    program: Annotated[Program | None, doc("Null at a shell's prompt and after the exit.")] = None
+    notification: Annotated[str | None, doc("The program's last one, until it is seen. Untrusted.")] = None
 
 
 class TerminalParams(Params):
@@ -119,6 +133,8 @@ class SendParams(TerminalParams):
     interrupt: Annotated[bool, doc("Press Ctrl-C at once, and drop input that is still queued.")] = False
     subscription: Annotated[Count | None, doc("Type as this subscriber, so its viewport applies.")] = None
     if_foreground_pid: Annotated[Count | None, doc("Refuse unless this process is in the foreground.")] = None
+    client_mutation_id: Annotated[Name | None, doc("Repeating it sends nothing again.")] = None
+    force: Annotated[bool, doc("Send a paste with Enter even while a permission dialog is open.")] = False
 
 
 class SendResult(Result):
@@ -153,23 +169,24 @@ class SnapshotResult(Result):
 
 
 class WaitParams(TerminalParams):
-    for_: Literal["exit", "text", "idle", "prompt", "tui-idle"] = field(name="for")
+    for_: Literal["exit", "text", "idle", "prompt", "tui-idle", "blocked", "settled"] = field(name="for")
     pattern: Annotated[str | None, doc("For `text`: an RE2 pattern, tried on each rendered line.")] = None
     since: Annotated[Count | None, doc("Only output after this offset counts.")] = None
     idle_ms: Annotated[Milliseconds, doc("For `idle` and `tui-idle`: how long it must be quiet.")] = 1500
     timeout_ms: Milliseconds = DEFAULT_TIMEOUT_MS
+    while_running: Annotated[bool, doc("Give up, with its status, once the foreground program ends.")] = False
 
 
 class WaitResult(Result):
     satisfied: bool
-    exit_code: Annotated[int | UnsetType | None, doc("The terminal's, or for `prompt` the command's.")] = (
-        UNSET
-    )
+    exit_code: Annotated[int | UnsetType | None, doc("Of the terminal or command that ended.")] = UNSET
     signal: str | UnsetType | None = UNSET
     match: Annotated[str | UnsetType, doc("For `text`: what the pattern matched.")] = UNSET
     line: Annotated[str | UnsetType, doc("For `text`: the whole line.")] = UNSET
     truncated: Annotated[bool | UnsetType, doc("It gave up, and `since` had already left the ring.")] = UNSET
     reason: Annotated[str | UnsetType, doc("Why it gave up: `timeout` or `exited`.")] = UNSET
+    program: Annotated[Program | None, doc("As it is when the wait ends.")] = None
+    answer: Annotated[str | UnsetType, doc("For `settled`: the agent's last message, from a hook.")] = UNSET
 
 
 class RunParams(TerminalParams):

@@ -4,6 +4,10 @@ VERSION = "0.1.0"
 PROTOCOL_VERSION = 1
 
 SHELL_SELECTION = "terminal.create-shell-selection.v1"
+PROGRAM_STATE = "terminal.program-state.v1"  # `program`, report, seen, explain, and the waits for a state
+PROMPT = "terminal.prompt.v1"
+SEND_ONCE = "terminal.send-once.v1"  # `clientMutationId` and `force` of a send
+WAIT_WHILE_RUNNING = "terminal.wait-while-running.v1"
 
 CAPABILITIES = (
     SHELL_SELECTION,
@@ -14,4 +18,8 @@ CAPABILITIES = (
     "environment.relay.v1",
     "daemon.self-repair.v1",
     "status.screen-engine.v1",
+    PROGRAM_STATE,
+    PROMPT,
+    SEND_ONCE,
+    WAIT_WHILE_RUNNING,
 )

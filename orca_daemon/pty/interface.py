@@ -80,6 +80,9 @@ class Pty(Protocol):
     def line_discipline(self) -> LineDiscipline | None:
         """None where the platform does not tell."""
 
+    def awaits_line(self) -> bool:
+        """Whether a process is known to be blocked in a read of the terminal."""
+
     def unread_input(self) -> int:
         """Bytes written that the program could read and has not; 0 where the platform does not tell."""
 

@@ -199,6 +199,15 @@ class PosixPty:
             return None
         return LineDiscipline(bool(flags & termios.ICANON), bool(flags & termios.ECHO))
 
+    def awaits_line(self) -> bool:
+        """On Linux a waiting reader holds the tty's lock for reading, so a read of no bytes would block."""
+        try:
+            with self._slave() as slave:
+                os.read(slave, 0)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+        return False
+
     def unread_input(self) -> int:
         try:
             with self._slave() as slave:

@@ -1,8 +1,9 @@
 """A headless terminal screen, and the filter in front of it. No I/O and no event loop."""
 
+from orca_daemon.screen.engine.notices import Notice
 from orca_daemon.screen.engine.transcript import Lines
 from orca_daemon.screen.engines import DEFAULT_ENGINE, Engine
 from orca_daemon.screen.filter import Mark, OutputFilter, Scanned
 from orca_daemon.screen.screen import Screen
 
-__all__ = ["DEFAULT_ENGINE", "Engine", "Lines", "Mark", "OutputFilter", "Scanned", "Screen"]
+__all__ = ["DEFAULT_ENGINE", "Engine", "Lines", "Mark", "Notice", "OutputFilter", "Scanned", "Screen"]

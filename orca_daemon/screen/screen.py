@@ -8,6 +8,7 @@ from orca_daemon.protocol.wire import MAX_COLS, MAX_ROWS
 from orca_daemon.screen import checkpoint, engines
 from orca_daemon.screen.engine import modes, replies
 from orca_daemon.screen.engine.emulator import MIN_COLUMNS, Emulator
+from orca_daemon.screen.engine.notices import Notice
 from orca_daemon.screen.engine.parser import Parser
 from orca_daemon.screen.engine.transcript import Lines
 from orca_daemon.screen.engines import ENGINES, Engine
@@ -138,7 +139,11 @@ class Screen:
 
     # Status and modes
 
+    def take_notices(self) -> list[Notice]:
+        return self._emulator.notices.take()
+
     def take_attention(self) -> bool:
+        """Whether the bell has rung since the last call."""
         status = self._emulator.status
         attention, status.attention = status.attention, False
         return attention

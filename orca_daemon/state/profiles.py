@@ -37,8 +37,12 @@ class Profiles:
 
     async def refresh(self) -> None:
         """Read the files that have changed. All who ask meanwhile share the next reading."""
-        self._next_refresh = self._next_refresh or self._tasks.start(self._refresh())
+        self.refresh_soon()
+        assert self._next_refresh
         await asyncio.shield(self._next_refresh)
+
+    def refresh_soon(self) -> None:
+        self._next_refresh = self._next_refresh or self._tasks.start(self._refresh())
 
     async def close(self) -> None:
         """Wait for the readings that are under way."""

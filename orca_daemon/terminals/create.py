@@ -58,7 +58,7 @@ async def create(
         return CreateResult(plan=describe_plan(plan, host), warnings=list(plan.warnings))
 
     terminal, plan = await _start(pool, lambda: _spawn(pool, request, host, mutation), mutation)
-    terminal.activity.refresh()
+    terminal.refresh()
     unkept = [health.restart_warning(handle, terminal.memory)] if terminal.memory.failures else []
     return CreateResult(terminal=terminal.describe(), warnings=[*plan.warnings, *unkept])
 
@@ -156,7 +156,9 @@ async def _spawn_planned(
         rows=params.rows,
         created_at=datetime.now(UTC),
         mutation=mutation,
-        launch=PendingLaunch(plan.startup.text if plan.startup else None, list(plan.argv[1:])),
+        launch=PendingLaunch(
+            plan.startup.text if plan.startup else None, list(plan.argv[1:]), params.argv or []
+        ),
     )
     contents = restore.blank(record, pool.limits, shared=pool.survives)
     spawn = Spawn(

@@ -10,6 +10,7 @@ from orca_daemon.concurrency import Tasks
 from orca_daemon.protocol.local.home import Home
 from orca_daemon.protocol.streams import Changed
 from orca_daemon.pty.interface import Backend, Pty
+from orca_daemon.state.profiles import Profiles
 from orca_daemon.state.settings import Settings
 from orca_daemon.terminals.lifecycle import State
 from orca_daemon.terminals.names import Names
@@ -41,7 +42,8 @@ class Pool:
         self.tasks = Tasks()  # creating, closing and evicting, which go on although their caller leaves
         self.creating: dict[asyncio.Task[object], Mutation | None] = {}
         self.stopping = False
-        self._services = Services(self.backend, self.store, RingBudget(), self._changed)
+        self.profiles = Profiles(home.profiles_folder, self._profiles_changed)
+        self._services = Services(self.backend, self.store, RingBudget(), self.profiles, self._changed)
         self._terminals: dict[str, Terminal] = {}  # oldest first, with those that are being closed
         self._ended: dict[str, Terminal] = {}  # in the order in which they ended
         self._names = Names()
@@ -61,7 +63,7 @@ class Pool:
     def warnings(self) -> list[str]:
         kept = [(terminal.record.handle, terminal.memory, terminal.saver) for terminal in self]
         storage = health.warnings(kept, self.limits if self.survives else None)
-        return [*self.store.notices, *storage, *self.backend.warnings]
+        return [*self.store.notices, *storage, *self.backend.warnings, *self.profiles.warnings]
 
     def find(self, name: str) -> Terminal:
         terminal = self._terminals.get(name)
@@ -86,6 +88,7 @@ class Pool:
 
     async def start(self) -> None:
         """Take over what an earlier daemon left."""
+        await self.profiles.refresh()
         survivors = await self.backend.start()
         for contents, pty in await asyncio.to_thread(restore.restore_all, survivors, self.store, self.limits):
             self._admit(contents, pty)
@@ -128,6 +131,7 @@ class Pool:
             None, await asyncio.gather(*(t.hand_over() for t in self), return_exceptions=True)
         ):
             _log.error("A terminal was not left in order", exc_info=error)
+        await self.profiles.close()
         await self.backend.stop()
 
     def _evict(self) -> None:
@@ -154,6 +158,11 @@ class Pool:
             self._announce("updated", terminal)
             if self._note(terminal):
                 self._evict()
+
+    def _profiles_changed(self) -> None:
+        for terminal in self:
+            if terminal.tracker:
+                terminal.tracker.profiles_changed()
 
     def _note(self, terminal: Terminal) -> bool:
         """Keep track of its title and its end, and say whether it has just ended."""

@@ -11,7 +11,9 @@ from typing import NamedTuple
 from orca_daemon.concurrency import Changes, Tasks
 from orca_daemon.protocol import terminals as wire
 from orca_daemon.pty.interface import Backend, Exit, Pty
+from orca_daemon.screen import Mark
 from orca_daemon.state.settings import Limits
+from orca_daemon.terminals.input.ledger import Ledger
 from orca_daemon.terminals.input.queue import InputQueue, Item
 from orca_daemon.terminals.input.send import Sender
 from orca_daemon.terminals.input.sizing import Size, Sizing
@@ -20,6 +22,10 @@ from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.output.reader import Reader
 from orca_daemon.terminals.output.screen import KeptScreen
 from orca_daemon.terminals.program.activity import Activity
+from orca_daemon.terminals.program.attention import Attention
+from orca_daemon.terminals.program.prompting import Prompter, Turn
+from orca_daemon.terminals.program.readiness import refuse_approval
+from orca_daemon.terminals.program.tracker import ProfileSource, Tracker
 from orca_daemon.terminals.shell import stored
 from orca_daemon.terminals.shell.run import Runner
 from orca_daemon.terminals.shell.shell import Shell
@@ -44,6 +50,7 @@ class Services(NamedTuple):
     backend: Backend
     store: Store
     ring_budget: RingBudget
+    profiles: ProfileSource
     on_change: Callable[[str], None]  # gets the handle of a terminal whose description has changed
 
 
@@ -54,12 +61,18 @@ class Controls(NamedTuple):
     queue: InputQueue
     sender: Sender
     runner: Runner
+    prompter: Prompter
 
 
 class _PtyListener(NamedTuple):
     on_output: Callable[[bytes], None]
     on_batch_end: Callable[[], None]
     on_exit: Callable[[Exit], None]
+
+
+class _MarkListener(NamedTuple):
+    on_mark: Callable[[Mark], None]
+    store_prompt: Callable[[], None]
 
 
 class Terminal:
@@ -79,8 +92,17 @@ class Terminal:
         prompt = stored.decode(memory.load(Slot.PROMPT), ring.last_mark.decode(), record.command_marks)
         self.activity = Activity(record, pty, prompt, self._changed, self.saver.record_changed)
         self.activity.program_title = contents.program_title
-        self._shell = Shell(record, memory, self.output, prompt, pty, self.activity.on_input)
-        self.waits = Waits(self.life, self.output, self._shell, self.activity)
+        self._attention = Attention(record, memory, self._attention_changed)
+        self._shell = Shell(record, memory, self.output, prompt, pty, self._on_typing)
+        self.tracker: Tracker | None = None
+        if pty:
+            self.tracker = Tracker(
+                pty, self.output, self._shell, self.activity, memory, services.profiles, self._changed
+            )
+        self.sends = Ledger(memory, Slot.SENDS, wire.SendResult)
+        self.waits = Waits(
+            self.life, self.output, self._shell, self.activity, self.tracker, hooks=record.hooks
+        )
         self.sizing = Sizing((record.cols, record.rows), self._apply_size)
         if pty:
             self.activity.read_status(self.output.screen.live)
@@ -90,19 +112,26 @@ class Terminal:
 
     def start(self) -> None:
         """Begin to read the PTY. If the program has ended meanwhile, that is reported before this returns."""
-        pty, output, shell = self._pty, self.output, self._shell
-        assert pty
+        pty, output, shell, tracker = self._pty, self.output, self._shell, self.tracker
+        assert pty and tracker
         queue = InputQueue(pty, self._limits.input_bytes, shell, output.changes.announce)
         files = self._services.store.launch_files
         runner = Runner(self.record, self.life, shell, queue, output, files, self._tasks)
-        self._controls = Controls(pty, queue, Sender(pty, queue, output, shell), runner)
+        sender = Sender(pty, queue, output, shell, self.sends, partial(refuse_approval, tracker))
+        prompts = Ledger(self.memory, Slot.PROMPTS, Turn)
+        prompter = Prompter(
+            self.life, output, shell, tracker, queue, sender, prompts, self._tasks, self.record.hooks
+        )
+        self._controls = Controls(pty, queue, sender, runner, prompter)
         shell.start(queue)
         if queued := self.memory.load(Slot.INPUT):
             self.memory.store(Slot.INPUT, b"")
             queue.add(Item(queued, 0))
         self.sizing.resize((self.record.cols, self.record.rows))  # whoever was typing has gone
         self._checkpointer.store_if_due()
-        reader = Reader(output, queue.add_urgent, shell)
+        tracker.on_notices(output.screen.live.take_notices())  # what an earlier daemon did not live to act on
+        tracker.look()
+        reader = Reader(output, queue.add_urgent, _MarkListener(self._on_mark, shell.store_prompt))
         pty.start(
             _PtyListener(reader.take, partial(self._on_batch_end, reader), partial(self._on_exit, reader))
         )
@@ -120,13 +149,14 @@ class Terminal:
 
     def describe(self) -> wire.Terminal:
         record, activity = self.record, self.activity
+        program = self.tracker.program if self.tracker else None
         cols, rows = self.output.ring.dimensions
         return wire.Terminal(
             handle=record.handle,
             title=record.title,
             program_title=activity.program_title,
             status=record.status,
-            activity=activity.state,
+            activity=activity.state(program),
             pid=record.pid,
             foreground_pid=activity.foreground_pid,
             shell=record.shell,
@@ -139,7 +169,20 @@ class Terminal:
             created_at=record.created_at,
             last_output_at=datetime.fromtimestamp(record.last_output, UTC) if record.last_output else None,
             exited_at=record.exited_at,
+            program=program,
+            notification=self._attention.notification,
         )
+
+    def refresh(self) -> None:
+        """Ask the system for what no event tells: the foreground job and the folder."""
+        self.activity.refresh()
+        if self.tracker:
+            self.tracker.look()
+
+    def mark_seen(self) -> None:
+        self._attention.clear()
+        if self.tracker:
+            self.tracker.mark_seen()
 
     async def rename(self, title: str | None) -> None:
         self.record.title = title or None
@@ -174,10 +217,38 @@ class Terminal:
         self._shell.on_output()
         self.activity.on_output()
         self.activity.read_status(output.screen.live)
+        self._take_notices()
+        if self.tracker:
+            self.tracker.on_output()
         output.changes.announce()
         output.pressure.update()
         self._checkpointer.store_if_due()
         self.saver.save_soon()
+
+    def _on_mark(self, mark: Mark) -> None:
+        self._take_notices()  # first, since they belong to whoever had the terminal before the mark
+        self._shell.on_mark(mark)
+        if self.tracker:
+            self.tracker.on_mark(mark.kind)
+
+    def _take_notices(self) -> None:
+        screen = self.output.screen.live
+        if screen.take_attention():
+            self._attention.on_bell(at_prompt=self._shell.at_prompt())
+        if notices := screen.take_notices():
+            self._attention.on_notices(notices)
+            if self.tracker:
+                self.tracker.on_notices(notices)
+
+    def _on_typing(self, data: bytes) -> None:
+        self.activity.on_input()
+        self._attention.on_input(data)
+        if self.tracker:
+            self.tracker.on_input(data)
+
+    def _attention_changed(self) -> None:
+        self.saver.record_changed()
+        self._changed()
 
     def _on_exit(self, reader: Reader, status: Exit) -> None:
         if self.life.state is State.HANDED_OVER:
@@ -208,6 +279,8 @@ class Terminal:
         self.output.pressure.stop()
         self._shell.stop()
         self.activity.stop()
+        if self.tracker:
+            self.tracker.stop()
         self.sizing.stop()
 
     def _put_away_if_ended(self) -> None:

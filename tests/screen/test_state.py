@@ -69,21 +69,28 @@ def test_a_snapshot_carries_what_xterm_does_not_keep():
     assert copy.answer(b"\x1b]11;?\a") == b"\x1b]11;rgb:1212/3434/5656\a"
 
 
+@pytest.mark.parametrize(("output", "rung"), [("\a", True), ("\x1b]0;t\a", False), ("\x1bP\a\x1b\\", False)])
+def test_the_bell(output, rung):
+    screen = shown(output)
+    assert (screen.take_attention(), screen.take_attention()) == (rung, False)
+
+
 @pytest.mark.parametrize(
-    ("output", "called"),
+    ("output", "texts"),
     [
-        *[("\a", True), ("\x1b]9;4 tests passed\a", True), ("\x1b]777;notify;a;b\a", True)],
-        *[
-            ("\x1b]0;t\a", False),
-            ("\x1b]9;4;1;5\a", False),
-            ("\x1b]9;9;C:\\\a", False),
-            ("\x1bP\a\x1b\\", False),
-        ],
+        ("\x1b]9;4 tests passed\a", ["4 tests passed"]),
+        ("\x1b]777;notify;build;done; 2 warnings\a", ["build: done; 2 warnings"]),
+        ("\x1b]99;;hello\x1b\\", ["hello"]),
+        ("\x1b]99;i=1:d=0;build\a\x1b]99;i=1:p=body:e=1;ZG9uZQ\a", ["build: done"]),
+        ("\x1b]99;i=1:p=close;\a", []),
+        ("\x1b]9;4;1;5\a", []),
+        ("\x1b]9;9;C:\\\a", []),
     ],
 )
-def test_attention(output, called):
+def test_notifications(output, texts):
     screen = shown(output)
-    assert (screen.take_attention(), screen.take_attention()) == (called, False)
+    assert screen.take_notices() == [("notification", text) for text in texts]
+    assert screen.take_notices() == []
 
 
 def test_resetting_input_modes_leaves_the_picture():

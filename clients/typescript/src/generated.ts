@@ -15,6 +15,10 @@ export interface Methods {
   "terminal.snapshot": { params: SnapshotParams; result: SnapshotResult };
   "terminal.wait": { params: WaitParams; result: WaitResult };
   "terminal.run": { params: RunParams; result: RunResult };
+  "terminal.prompt": { params: PromptParams; result: PromptResult };
+  "terminal.report": { params: ReportParams; result: ReportResult };
+  "terminal.seen": { params: TerminalParams; result: TerminalResult };
+  "terminal.explain": { params: TerminalParams; result: ExplainResult };
   "terminal.close": { params: TerminalParams; result: TerminalResult };
   "terminal.subscribe": { params: SubscribeParams; result: SubscribeResult };
   "terminal.ack": { params: AckParams; result: Result };
@@ -137,6 +141,20 @@ export interface Exited {
   signal: string | null;
 }
 
+export interface ExplainResult {
+  program: Program | null;
+  /** The opinion that the state rests on. */
+  winner: Opinion | null;
+  /** One for each source, in falling rank. */
+  opinions: Array<Opinion>;
+  /** The name of the profile that recognises the program. */
+  profile: string | null;
+  /** As the agent's hooks reported it. */
+  session: string | null;
+  /** Profile files that cannot be used. */
+  warnings: Array<string>;
+}
+
 /** Terminals run on the daemon's own system. */
 export interface HostRuntime {
   kind: "host";
@@ -162,6 +180,18 @@ export interface ListParams {
 export interface ListResult {
   /** Oldest first. */
   terminals: Array<Terminal>;
+}
+
+/** What one source says of a program's state. */
+export interface Opinion {
+  /** `report`, `profile`, `tty` or `output`. */
+  source: string;
+  /** What was seen, such as the name of a profile's rule. */
+  rule: string;
+  /** Null if this source has nothing to say. */
+  state: string | null;
+  reason: string | null;
+  message: string | null;
 }
 
 /** Bytes starting at `offset`, with no gap or overlap. */
@@ -217,6 +247,24 @@ export interface Plan {
   files: Record<string, string>;
 }
 
+/** What runs in the foreground of a terminal, and whether it needs anyone. */
+export interface Program {
+  /** What a person would call it, such as `vim` or `pytest`. */
+  name: string;
+  /** `starting`, `working`, `blocked`, `done`, `idle`, `error` or `unknown`. */
+  state: string;
+  /** For `blocked`: `permission`, `question` or `auth`. */
+  reason: string | null;
+  /** One line for people, such as the question. Untrusted text. */
+  message: string | null;
+  /** What the state rests on: `report`, `profile`, `tty` or `output`. */
+  source: string;
+  /** When the state began. */
+  since: string;
+  /** A percentage, if the program reports one. */
+  progress?: number | null;
+}
+
 /** A named folder and the runtime that its terminals use. */
 export interface Project {
   name: string;
@@ -254,6 +302,41 @@ export interface ProjectRuntime {
   configFile?: string | null;
 }
 
+export interface PromptParams {
+  /** A handle, an assigned title or a unique prefix. */
+  terminal: string;
+  /** It may have several lines. */
+  text: string;
+  /** Return when the turn has settled, with its answer. */
+  wait?: boolean;
+  /** For the program to be ready, and the turn. */
+  timeoutMs?: number;
+  /** Repeating it types nothing again. */
+  clientMutationId?: string | null;
+}
+
+export interface PromptResult {
+  /** The turn ended in `done` or `idle`. Always false without `wait`. */
+  completed: boolean;
+  /** The prompt was typed, and Enter pressed. */
+  submitted: boolean;
+  /** The output offset at that moment; pass it to `terminal.wait` as `since`. */
+  offset: number;
+  program: Program | null;
+  /** Null without `wait`, and when nothing was submitted. */
+  answer: string | null;
+  /** `report`: the agent's own words. `screen`: what it drew. */
+  answerSource: string | null;
+  /** Part of the answer may be missing. */
+  truncated: boolean;
+  /** What the caller should know although the call succeeded. */
+  warnings: Array<string>;
+  /** Why not: `blocked`, `error`, `exited` or `timeout`. */
+  reason?: string;
+  /** For `exited`: the program's status. */
+  exitCode?: number | null;
+}
+
 export interface ReadParams {
   /** A handle, an assigned title or a unique prefix. */
   terminal: string;
@@ -280,6 +363,27 @@ export interface RenameParams {
   terminal: string;
   /** Null or empty removes the title. */
   title: string | null;
+}
+
+export interface ReportParams {
+  /** A handle, an assigned title or a unique prefix. */
+  terminal: string;
+  /** `unknown` withdraws an earlier report. */
+  state?: "blocked" | "done" | "error" | "idle" | "starting" | "unknown" | "working" | null;
+  /** For `blocked`. */
+  reason?: "auth" | "permission" | "question" | null;
+  /** For people. It is made one line of at most 512 characters. */
+  message?: string | null;
+  /** The agent's last message. Its last 1 Mi characters are kept. */
+  answer?: string | null;
+  /** The agent's own name for the conversation. */
+  session?: string | null;
+}
+
+export interface ReportResult {
+  terminal: Terminal;
+  /** What the caller should know although the call succeeded. */
+  warnings: Array<string>;
 }
 
 /** Reset your emulator, set its size and write `ansi`. Output continues at `offset`. */
@@ -356,6 +460,10 @@ export interface SendParams {
   subscription?: number | null;
   /** Refuse unless this process is in the foreground. */
   ifForegroundPid?: number | null;
+  /** Repeating it sends nothing again. */
+  clientMutationId?: string | null;
+  /** Send a paste with Enter even while a permission dialog is open. */
+  force?: boolean;
 }
 
 export interface SendResult {
@@ -508,7 +616,7 @@ export interface Terminal {
   programTitle: string | null;
   /** `running`, `exited` or `lost`. */
   status: string;
-  /** `working`, `idle`, or `attention` from a bell until the next input. */
+  /** `working`, `idle`, or `attention`: a bell, or blocked, done or error. */
   activity: string;
   /** The shell's process id. */
   pid: number;
@@ -528,6 +636,10 @@ export interface Terminal {
   createdAt: string;
   lastOutputAt: string | null;
   exitedAt: string | null;
+  /** Null at a shell's prompt and after the exit. */
+  program?: Program | null;
+  /** The program's last one, until it is seen. Untrusted. */
+  notification?: string | null;
 }
 
 export interface TerminalParams {
@@ -558,7 +670,7 @@ export interface ViewportParams {
 export interface WaitParams {
   /** A handle, an assigned title or a unique prefix. */
   terminal: string;
-  for: "exit" | "idle" | "prompt" | "text" | "tui-idle";
+  for: "blocked" | "exit" | "idle" | "prompt" | "settled" | "text" | "tui-idle";
   /** For `text`: an RE2 pattern, tried on each rendered line. */
   pattern?: string | null;
   /** Only output after this offset counts. */
@@ -566,11 +678,13 @@ export interface WaitParams {
   /** For `idle` and `tui-idle`: how long it must be quiet. */
   idleMs?: number;
   timeoutMs?: number;
+  /** Give up, with its status, once the foreground program ends. */
+  whileRunning?: boolean;
 }
 
 export interface WaitResult {
   satisfied: boolean;
-  /** The terminal's, or for `prompt` the command's. */
+  /** Of the terminal or command that ended. */
   exitCode?: number | null;
   signal?: string | null;
   /** For `text`: what the pattern matched. */
@@ -581,6 +695,10 @@ export interface WaitResult {
   truncated?: boolean;
   /** Why it gave up: `timeout` or `exited`. */
   reason?: string;
+  /** As it is when the wait ends. */
+  program?: Program | null;
+  /** For `settled`: the agent's last message, from a hook. */
+  answer?: string;
 }
 
 /** Terminals run in a WSL distro. */

@@ -74,6 +74,9 @@ class ConPty:
     def line_discipline(self) -> LineDiscipline | None:
         return None
 
+    def awaits_line(self) -> bool:
+        return False
+
     def unread_input(self) -> int:
         return 0
 

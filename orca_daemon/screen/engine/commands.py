@@ -118,10 +118,11 @@ _OSC: dict[int, Callable[[Emulator, int, str], None]] = {
     ),
     7: lambda emulator, _, text: emulator.status.set_folder(text),
     8: lambda emulator, _, text: emulator.set_link(text),
-    9: lambda emulator, _, text: emulator.status.notify_or_report(text),
-    99: lambda emulator, _, text: emulator.status.notify_kitty(text),
+    9: lambda emulator, _, text: emulator.notify_or_report(text),
+    99: lambda emulator, _, text: emulator.notices.notify_kitty(text),
     133: lambda emulator, _, text: emulator.prompt_mark(text),
-    777: lambda emulator, _, text: emulator.status.notify_rxvt(text),
+    777: lambda emulator, _, text: emulator.notices.notify_rxvt(text),
+    7501: lambda emulator, _, text: emulator.notices.report(text),
 }
 
 

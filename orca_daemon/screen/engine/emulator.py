@@ -11,6 +11,7 @@ from orca_daemon.screen.engine import modes
 from orca_daemon.screen.engine.charsets import ASCII
 from orca_daemon.screen.engine.editing import Editing
 from orca_daemon.screen.engine.links import Links
+from orca_daemon.screen.engine.notices import Notices
 from orca_daemon.screen.engine.page import Page, SavedCursor
 from orca_daemon.screen.engine.resize import resize_page
 from orca_daemon.screen.engine.status import Status
@@ -29,6 +30,7 @@ class Emulator(Editing):
         self.scrollback = scrollback
         self.transcript = Transcript(scrollback + lines)
         self.status = Status()
+        self.notices = Notices()
         self.palette = Palette()
         self.main = self.page = Page(columns, lines, scrollback)
         super().__init__(columns, lines)
@@ -41,7 +43,7 @@ class Emulator(Editing):
         twin.page = twin.main if self.page is self.main else twin.alternate
         twin.transcript, twin.links = self.transcript.copy(), self.links.copy()
         twin.status = msgspec.structs.replace(self.status, titles=self.status.titles.copy())
-        twin.palette = Palette()
+        twin.notices, twin.palette = Notices(), Palette()
         twin.palette.changed = self.palette.changed.copy()
         twin.cursor = Cursor(self.cursor.x, self.cursor.y)
         twin.mode, twin.designated, twin.dirty = self.mode.copy(), self.designated.copy(), set()
@@ -50,6 +52,7 @@ class Emulator(Editing):
     def reset(self) -> None:
         self.pen = 0
         if self.page.rows:
+            self.notices.reset()
             self.transcript.erasing(self.page, 0, self.lines)
         first_line = self.main.first_line + len(self.main.rows)
         super().reset()
@@ -209,10 +212,16 @@ class Emulator(Editing):
     def bell(self, *args: Any) -> None:
         self.status.attention = True
 
+    def notify_or_report(self, argument: str) -> None:
+        if not self.status.take_conemu_command(argument):
+            self.notices.notify(argument)
+
     def prompt_mark(self, argument: str) -> None:
         kind = argument.partition(";")[0]
         if kind == "D":  # a program that was killed has not undone its own settings
             self.reset_keyboard()
+        elif kind == "A":
+            self.notices.reset()
         elif kind == "C" and self.afford(1 + (self.lines - self.cursor.y) // 16):
             self.transcript.command_started(self.page, self.cursor.y)
 

@@ -12,6 +12,7 @@ from orca_daemon.screen.syntax import parse_csi, parse_osc
 CELL_WIDTH, CELL_HEIGHT = 9, 18
 
 _DEVICE_ATTRIBUTES = "\x1b[?1;2c"
+_PROGRAM_STATUS = "\x1b]7501;?:states=idle,working,done,blocked,error:kinds=permission,question,auth"
 
 # (name, first parameter) -> template
 _REPORTS = {
@@ -34,8 +35,10 @@ _UNKNOWN, _SET, _RESET = 0, 1, 2
 def answer(emulator: Emulator, query: str) -> str:
     if query == "\x1bZ":
         return _DEVICE_ATTRIBUTES
-    if (osc := parse_osc(query)) and osc[0] in (4, 10, 11, 12):
-        end = "\a" if query.endswith("\a") else "\x1b\\"
+    osc, end = parse_osc(query), "\a" if query.endswith("\a") else "\x1b\\"
+    if osc == (7501, "?"):
+        return _PROGRAM_STATUS + end
+    if osc and osc[0] in (4, 10, 11, 12):
         asked = [slot for slot, colour in palette.assignments(*osc) if colour == "?"]
         return "".join(emulator.palette.describe(slot) + end for slot in asked)
     if not (csi := parse_csi(query)):

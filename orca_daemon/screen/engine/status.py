@@ -1,4 +1,4 @@
-"""What a program says about itself: title, folder, progress and calls for attention."""
+"""What a program says about itself: title, folder, progress and the bell."""
 
 import re
 from urllib.parse import unquote
@@ -20,7 +20,7 @@ class Status(msgspec.Struct):
     titles: list[str | None] = msgspec.field(default_factory=list)
     cwd: str | None = None
     progress_active: bool = False
-    attention: bool = False
+    attention: bool = False  # the bell has rung
 
     def set_title(self, title: str) -> None:
         self.title = title[:MAX_TITLE_LENGTH] or None
@@ -40,16 +40,9 @@ class Status(msgspec.Struct):
             if len(path) <= MAX_FOLDER_LENGTH and "\0" not in path:
                 self.cwd = path[1:] if _DRIVE.match(path) else path
 
-    def notify_or_report(self, argument: str) -> None:
+    def take_conemu_command(self, argument: str) -> bool:
         """OSC 9 is iTerm2's notification, unless it starts with the number of a ConEmu command."""
         command = _CONEMU_COMMAND.match(argument)
-        if not command:
-            self.attention = True
-        elif command[1] == "4":
+        if command and command[1] == "4":
             self.progress_active = command[2].partition(";")[0] in _WORKING
-
-    def notify_rxvt(self, argument: str) -> None:
-        self.attention |= argument.partition(";")[0] == "notify"
-
-    def notify_kitty(self, _argument: str) -> None:
-        self.attention = True
+        return command is not None

@@ -38,6 +38,7 @@ def _survival_warnings(pool: Pool) -> list[str]:
 async def status(call: Call, params: Params) -> Status:
     runtime = call.runtime
     await runtime.pool.backend.repair()
+    await runtime.pool.profiles.refresh()
     warnings = [*runtime.warnings, *runtime.pool.warnings, *_survival_warnings(runtime.pool)]
     try:
         check_installation()

@@ -5,17 +5,19 @@ from orca_daemon.protocol.catalog import LOSSLESS_SCOPE, allows
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.server.call import Call, Handler
 from orca_daemon.terminals import create
+from orca_daemon.terminals.input.ledger import mutation_of
 from orca_daemon.terminals.terminal import Terminal
 
 
 def describe_now(terminal: Terminal) -> wire.Terminal:
-    terminal.activity.refresh()
+    terminal.refresh()
     return terminal.describe()
 
 
 async def refresh_all(call: Call, terminals: list[Terminal]) -> None:
+    call.runtime.pool.profiles.refresh_soon()
     for terminal in terminals:
-        await call.share.run(terminal.activity.refresh)
+        await call.share.run(terminal.refresh)
 
 
 async def _create(call: Call, params: wire.CreateParams) -> wire.CreateResult:
@@ -41,6 +43,7 @@ async def _list(call: Call, params: wire.ListParams) -> wire.ListResult:
 
 async def _show(call: Call, params: wire.TerminalParams) -> wire.TerminalResult:
     terminal = call.runtime.pool.find(params.terminal)
+    call.runtime.pool.profiles.refresh_soon()
     return wire.TerminalResult(describe_now(terminal))
 
 
@@ -64,8 +67,12 @@ async def _signal(call: Call, params: wire.SignalParams) -> wire.TerminalResult:
 
 async def _send(call: Call, params: wire.SendParams) -> wire.SendResult:
     terminal = call.runtime.pool.find(params.terminal)
+    content = params.text, params.paste, params.keys, params.enter, params.interrupt
+    mutation = mutation_of(call.credential_id, params.client_mutation_id, *content)
+    if first := terminal.sends.find(mutation):
+        return first
     if params.subscription is None:
-        return await terminal.controls.sender.send(params, None)
+        return await terminal.controls.sender.send(params, None, mutation)
     if call.session is None:
         raise OrcaError(
             "invalid_argument", "A subscription belongs to its WebSocket. Leave it out over HTTP."
@@ -73,7 +80,7 @@ async def _send(call: Call, params: wire.SendParams) -> wire.SendResult:
     subscription = call.session.find(params.subscription)
     if subscription and subscription.terminal is not terminal:
         raise OrcaError("invalid_argument", f"Subscription {params.subscription} is to another terminal.")
-    return await terminal.controls.sender.send(params, subscription.typed if subscription else None)
+    return await terminal.controls.sender.send(params, subscription.typed if subscription else None, mutation)
 
 
 async def _read(call: Call, params: wire.ReadParams) -> wire.ReadResult:

@@ -41,10 +41,21 @@ _PASTED_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\x9b]")
 _NOT_TYPING = re.compile(
     rb"(?:\x1b\[[IO]|\x1b\[<(?:3[2-9]|[45]\d|6[0-3]);\d+;\d+[Mm]|\x1b\[M[@-_]..)+", re.DOTALL
 )
+_INTERRUPTS = re.compile(rb"(?:\x03|\x1b(?:\[(?:27|27;1|99;5)(?::[123])?u|\[27;5;99~)?)+")
 
 
 def is_typing(data: bytes) -> bool:
     return not (data.startswith(b"\x1b") and _NOT_TYPING.fullmatch(data))
+
+
+def submits(data: bytes) -> bool:
+    """Whether the input ends with a plain Enter."""
+    return data.endswith((b"\r", b"\n", b"\x1b[13u"))
+
+
+def interrupts(data: bytes) -> bool:
+    """Whether the input is Escape or Ctrl-C, which end an agent's turn."""
+    return _INTERRUPTS.fullmatch(data) is not None
 
 
 class Modes(NamedTuple):

@@ -33,6 +33,7 @@ class Item:
     data: bytes | Callable[[], bytes]  # a callable encodes keys, once the program's modes are known
     size: int  # what it counts for against the limit
     guard: int | None = None  # it is dropped once this process has left the foreground
+    allowed: Callable[[], bool] | None = None  # asked just before its first byte goes. If not, it is dropped
     gap: float = 0.0  # a pause before it, so that the program does not take it for part of earlier input
     closer: bytes = b""  # what to write if it is cut short, such as the end of a paste
     written: int = 0
@@ -152,7 +153,8 @@ class InputQueue:
 
     def _write(self, item: Item) -> bool:
         """Write some of the first item, and say whether to go on."""
-        if item.guard is not None and not self._pty.in_foreground(item.guard):
+        left = item.guard is not None and not self._pty.in_foreground(item.guard)
+        if left or (item.allowed and not item.written and not item.allowed()):
             self._drop_first()
             return True
         if item.gap and self._needs_gap():

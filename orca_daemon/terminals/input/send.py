@@ -2,7 +2,8 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
@@ -22,12 +23,18 @@ from orca_daemon.terminals.input.keys import (
     is_typing,
     parse_key,
 )
+from orca_daemon.terminals.input.ledger import Ledger
 from orca_daemon.terminals.input.queue import ESCAPE_GAP_SECONDS, SUBMIT_GAP_SECONDS, InputQueue, Item
 from orca_daemon.terminals.output.output import Output
+from orca_daemon.terminals.storage.record import Mutation
 
 MAX_KEYS = 4096
 _START_PATIENCE_SECONDS = 2.0
 _CANONICAL_LINE_BYTES = 4095 if sys.platform == "linux" else 1023
+_CUT = (
+    "The program reads whole lines (canonical mode), and the kernel cuts a line after "
+    f"{_CANONICAL_LINE_BYTES:,} bytes."
+)
 
 
 class Recipient(Protocol):
@@ -40,50 +47,80 @@ class Recipient(Protocol):
     def reads_whole_lines(self) -> bool: ...
 
 
+@dataclass(slots=True)
 class Sender:
-    def __init__(self, pty: Pty, queue: InputQueue, output: Output, recipient: Recipient) -> None:
-        self._pty = pty
-        self._queue = queue
-        self._output = output
-        self._recipient = recipient
+    _pty: Pty
+    _queue: InputQueue
+    _output: Output
+    _recipient: Recipient
+    _ledger: Ledger[SendResult]
+    _refuse_approval: Callable[[], OrcaError | None]  # gives the refusal while a permission dialog is open
 
-    async def send(self, params: SendParams, on_typing: Callable[[], None] | None) -> SendResult:
+    async def send(
+        self, params: SendParams, on_typing: Callable[[], None] | None, mutation: Mutation | None = None
+    ) -> SendResult:
         """The input takes its place in the queue before this first suspends."""
-        queue, keys, warnings = self._queue, self._check(params), []
+        queue, keys = self._queue, self._check(params)
         text = (params.text or "").encode()
-        paste = clean_paste(params.paste or "")
-        if len(paste) != len(params.paste or ""):
-            warnings.append("Control characters were removed from the paste. To send them, use text or keys.")
+        paste, warnings = _cleaned(params.paste or "")
+        may_approve = params.paste is not None and (params.enter or ENTER in keys) and not params.force
+        if may_approve and (refusal := self._refuse_approval()):
+            raise refusal
 
         if on_typing and (is_typing(text) or paste or keys or params.enter):
             on_typing()
-        offset = self._output.ring.end
+        result = SendResult(bytes_written=0, offset=self._output.ring.end, warnings=warnings)
         interrupt = self._interrupt_key() if params.interrupt else b""
         if interrupt and (dropped := queue.interrupt(interrupt)):
             warnings.append(f"The interrupt dropped {dropped:,} bytes that were still queued.")
         if self._would_be_cut(text + paste.encode()):
-            warnings.append(
-                f"The program reads whole lines (canonical mode), and the kernel cuts a line after "
-                f"{_CANONICAL_LINE_BYTES:,} bytes. Send shorter lines, or pass the text in a file."
-            )
+            warnings.append(f"{_CUT} Send shorter lines, or pass the text in a file.")
 
         items = [Item(text, len(text))] if text else []
         items += self._encoded_items(paste, keys)
         if params.enter:
             # An Enter that is sent alone needs the gap too, if another send's text has only just gone.
-            gap = SUBMIT_GAP_SECONDS if items or queue.follows_closely() else 0.0
-            items.append(Item(partial(self._encode_keys, [ENTER]), 1, gap=gap))
+            items.append(self._enter(SUBMIT_GAP_SECONDS if items or queue.follows_closely() else 0.0))
         for item in items:
             item.guard = params.if_foreground_pid
+            if may_approve:  # a dialog may open while the input waits
+                item.allowed = lambda: not self._refuse_approval()
             if not queue.held:  # otherwise the shell is still starting, and has set no modes yet
                 item.resolve()
-        queue.add(*items)
+        result.bytes_written = len(interrupt) + _length(items)
+        self._ledger.add(mutation, result)
+        try:
+            queue.add(*items)
+        except OrcaError:
+            self._ledger.remove(mutation)
+            raise
         # Wait for a new terminal's shell, so that a read that follows this send sees its effect.
         deadline = time.monotonic() + _START_PATIENCE_SECONDS
         while queue.held and await self._output.changes.wait_before(deadline):
             pass
-        written = sum(item.size if callable(item.data) else len(item.data) for item in items)
-        return SendResult(bytes_written=written + len(interrupt), offset=offset, warnings=warnings)
+        if not mutation:  # a repeat gets the first count, which the keys' encoding may have changed since
+            result.bytes_written = len(interrupt) + _length(items)
+        return result
+
+    def press(self, names: Sequence[str]) -> None:
+        self._queue.add(*self._encoded_items("", [parse_key(name) for name in names]))
+
+    def whole_submission(self, text: str) -> tuple[Item, Item, list[str]]:
+        """The paste and the Enter that submit `text` once and whole, and warnings. Else a refusal."""
+        paste, warnings = _cleaned(text)
+        if not self._modes().bracketed_paste and ("\n" in paste or "\r" in paste):
+            raise OrcaError(
+                "unsupported",
+                "The program has not turned on bracketed paste, so it would take each line for a prompt. "
+                "Nothing was typed. Give it one line.",
+            )
+        if self._would_be_cut(paste.encode()):
+            raise OrcaError("limit_exceeded", f"{_CUT} Nothing was typed.")
+        [pasted] = self._encoded_items(paste, [])
+        return pasted, self._enter(SUBMIT_GAP_SECONDS), warnings
+
+    def _enter(self, gap: float) -> Item:
+        return Item(partial(self._encode_keys, [ENTER]), 1, gap=gap)
 
     def _check(self, params: SendParams) -> list[Key]:
         if len(params.keys) > MAX_KEYS:
@@ -134,3 +171,13 @@ class Sender:
     def _would_be_cut(self, data: bytes) -> bool:
         lines = (self._recipient.draft.encode() + data).splitlines()
         return max(map(len, lines), default=0) > _CANONICAL_LINE_BYTES and self._recipient.reads_whole_lines()
+
+
+def _cleaned(paste: str) -> tuple[str, list[str]]:
+    cleaned = clean_paste(paste)
+    removed = "Control characters were removed from the paste. To send them, use text or keys."
+    return cleaned, [removed] if len(cleaned) != len(paste) else []
+
+
+def _length(items: list[Item]) -> int:
+    return sum(item.size if callable(item.data) else len(item.data) for item in items)

@@ -1,1 +1,1 @@
-"""What runs in the foreground of a terminal, and whether it is busy."""
+"""What runs in the foreground of a terminal, its state, and giving it prompts."""

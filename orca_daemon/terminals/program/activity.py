@@ -10,6 +10,7 @@ from collections.abc import Callable
 
 import psutil
 
+from orca_daemon.protocol.terminals import Program
 from orca_daemon.pty.interface import Pty
 from orca_daemon.screen import Screen
 from orca_daemon.terminals.shell.prompt import Prompt
@@ -52,12 +53,12 @@ class Activity:
         self._process_cwd: str | None = None
         self._timer: asyncio.TimerHandle | None = None
 
-    @property
-    def state(self) -> str:
-        if self._record.attention:
+    def state(self, program: Program | None) -> str:
+        state = program and program.state
+        if self._record.attention or state in ("blocked", "done", "error"):
             return "attention"
         # At a prompt the title does not count, because an agent that was killed leaves its title behind.
-        working = self._recent_output or (self.says_working and not self._prompt.ready)
+        working = self._recent_output or state == "working" or (self.says_working and not self._prompt.ready)
         return "working" if self._pty and working else "idle"
 
     def on_output(self) -> None:
@@ -69,22 +70,17 @@ class Activity:
 
     def on_input(self) -> None:
         self._note_event()
-        if self._record.attention:
-            self._record.attention = False
-            self._announce(stored=True)
 
     def read_status(self, screen: Screen) -> None:
-        """Take what the program has said of itself: its title, progress, folder and bell."""
+        """Take what the program has said of itself: its title, progress and folder."""
         before = self.program_title, self.says_working
         if screen.title != self.program_title or screen.progress_active != self.says_working:
             self.program_title = screen.title
             self.says_working = screen.progress_active or bool(_WORKING_TITLE.search(screen.title or ""))
         stored = False
-        if screen.take_attention() and not self._record.attention:
-            stored = self._record.attention = True
         if screen.cwd != self._reported_cwd:
             self._reported_cwd = screen.cwd
-            stored |= self._set_cwd(screen.cwd)
+            stored = self._set_cwd(screen.cwd)
         if stored or before != (self.program_title, self.says_working):
             self._announce(stored=stored)
 

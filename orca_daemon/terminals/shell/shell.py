@@ -1,5 +1,6 @@
 """A terminal's shell: it follows the marks and the input, and types the launch."""
 
+import os
 import sys
 from collections.abc import Callable
 
@@ -33,10 +34,11 @@ class Shell:
         output: Output,
         prompt: Prompt,
         pty: Pty | None,
-        on_typing: Callable[[], None],
+        on_typing: Callable[[bytes], None],
     ) -> None:
         self.prompt = prompt
         self.command: Command | None = None  # of the latest `run`
+        self.command_start: int | None = None  # the offset after the latest C mark
         self._record = record
         self._memory = memory
         self._output = output
@@ -71,6 +73,28 @@ class Shell:
     @property
     def starting(self) -> bool:
         return self._queue is not None and self._queue.held
+
+    @property
+    def launching(self) -> bool:
+        """Whether a command that the terminal was created with is yet to begin."""
+        launch = self._launch
+        blind = launch is not None and launch.state is State.BLIND and not launch.marks_missing
+        return bool(self._launched.text) and (self.starting or blind)
+
+    @property
+    def launch_argv(self) -> list[str]:
+        return self._launched.program or [self.name]
+
+    @property
+    def name(self) -> str:
+        return self._record.shell
+
+    def is_itself(self, argv: list[str]) -> bool:
+        """Whether the terminal's own process, which has this argv, is still its shell."""
+        name = os.path.basename(argv[0]).lstrip("-").lower().removesuffix(".exe")
+        return (
+            self._record.local and name == self.name.lower().removesuffix(".exe") and not self.was_replaced()
+        )
 
     @property
     def input_pending(self) -> bool:
@@ -127,7 +151,9 @@ class Shell:
         prompt, ring = self.prompt, self._output.ring
         if mark.status and mark.status < 0 and sys.platform != "win32":
             mark = mark._replace(status=128 - mark.status)  # nu reports a signal as a negative status
-        if mark.kind == "B" and self._pty:
+        if mark.kind == "C":
+            self.command_start = mark.end
+        elif mark.kind == "B" and self._pty:
             prompt.shell_job = prompt.shell_job or self._pty.foreground_pid()
         prompt.on_mark(mark, self._output.screen.live, ring.tail)
         if self.command and not self.command.ended:
@@ -148,7 +174,7 @@ class Shell:
         if data and is_typing(data):
             if self.prompt.on_input(data, self._output.ring.end, self._shows_typing):
                 self.store_prompt()
-            self._on_typing()
+            self._on_typing(data)
 
     def type_launch(self) -> None:
         # Stored first, so that a daemon that follows a crash does not type it too.

@@ -25,6 +25,11 @@ class Slot(enum.IntEnum):
     CHECKPOINT = 1
     INPUT = 2
     PROMPT = 3
+    # The first release had none of these, and left their places empty.
+    PROGRAM = 4
+    NOTIFICATION = 5
+    SENDS = 6
+    PROMPTS = 7
 
 
 def describe_failure(error: OSError) -> str:

@@ -28,6 +28,7 @@ class PendingLaunch(msgspec.Struct):
 
     text: str | None
     arguments: list[str]  # the shell's own, which tell whether it has been replaced by another program
+    program: list[str] = []  # the argv that it starts, if one was given
 
 
 class Record(_Stored, kw_only=True):
@@ -54,10 +55,21 @@ class Record(_Stored, kw_only=True):
     exited_at: datetime | None = None
     final_offset: int = 0
     last_output: float | None = None  # Unix time
+    hooks: bool = False  # its agent was launched with hooks, which report each answer
 
     def for_disk(self) -> bytes:
         """The time of the last output goes with the screen instead, so output rewrites no record."""
         return msgspec.json.encode(msgspec.structs.replace(self, launch=None, last_output=None))
+
+
+class Heard(_Stored):
+    """The head of the program's stored state. The notices in later output have not been acted on."""
+
+    offset: int
+
+    @staticmethod
+    def read(data: bytes) -> "Heard":
+        return msgspec.json.decode(data, type=Heard) if data else Heard(0, 0)
 
 
 class Checkpoint(_Stored):

@@ -20,7 +20,7 @@ from orca_daemon.state.settings import Limits
 from orca_daemon.terminals.output.ring import Cursor, Resize, Ring, header_memory
 from orca_daemon.terminals.output.screen import feed
 from orca_daemon.terminals.storage.memory import Memory, Slot
-from orca_daemon.terminals.storage.record import Record, decode_checkpoint, decode_record
+from orca_daemon.terminals.storage.record import Heard, Record, decode_checkpoint, decode_record
 from orca_daemon.terminals.storage.store import Store
 
 _REPLAY_BYTES = 64 * 1024
@@ -113,10 +113,16 @@ def _from_keeper(
             record.last_output = record.last_output or checkpoint.last_output
     screen = screen or Screen(*ring.resize_at(start.resize)[1:], limits.scrollback_lines, engine)
     cursor = Cursor(start.offset, start.resize)
-    while step := ring.advance(cursor, _REPLAY_BYTES):
-        screen.resize(step.cols, step.rows) if isinstance(step, Resize) else feed(screen, step)
+    _replay(ring, cursor, screen, Heard.read(memory.load(Slot.PROGRAM)).offset)
+    screen.take_notices()  # later ones stay, since the last daemon may have died before it acted on them
+    _replay(ring, cursor, screen, ring.end)
     screen.take_attention()  # the record knows whether those bells have been answered since
     return Contents(record, memory, ring, screen, engine, start)
+
+
+def _replay(ring: Ring, cursor: Cursor, screen: Screen, end: int) -> None:
+    while step := ring.advance(cursor, min(_REPLAY_BYTES, max(end - cursor.offset, 0))):
+        screen.resize(step.cols, step.rows) if isinstance(step, Resize) else feed(screen, step)
 
 
 def _without_memory(
@@ -126,6 +132,7 @@ def _without_memory(
     record.epoch, record.status = new_epoch(), "running"
     screen, offset = _screen_at_start(record, store, limits, engine)
     screen.take_attention()
+    screen.take_notices()
     memory, mapped = Memory.create(limits.ring_bytes, shared=False)
     memory.failures["ring, offsets and queued input"] = "it was made with no room for shared memory"
     memory.keep_open(survivor.memory)

@@ -42,6 +42,8 @@ class Search:
         self.progress = Changes()
         self.begun = False  # from then on a new wait would miss something
         self.looked = False  # it has been through all that was there at its start
+        self.searched_to = -1  # an offset. The cursor's line there has been searched too
+        self.eager = False  # it announces each step of that
         self.missed = False  # some output left the ring before it was searched
         self._life = life
         self._output = output
@@ -69,9 +71,11 @@ class Search:
                 await self._catch_up()
             while True:
                 running, end = self._life.running, Cursor(self._place.offset, ring.resizes)
-                if await self._look_at_the_end() and not running:
-                    return
-                if not self.looked:
+                if await self._look_at_the_end():
+                    self.searched_to = end.offset
+                    if not running:
+                        return
+                if self.eager or not self.looked:
                     self.looked = True
                     self.progress.announce()
                 while (ring.end, ring.resizes, self._life.running) == (end.offset, end.resize, True):

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from typing import NamedTuple
 
 from msgspec import UNSET
@@ -45,14 +45,27 @@ class TextWaits:
         self._newest: dict[_Start, _Running] = {}
 
     async def wait(
-        self, source: str, since: int | None, deadline: float, share: Share, *, may_pause: bool
+        self,
+        source: str,
+        since: int | None,
+        deadline: float,
+        share: Share,
+        *,
+        may_pause: bool,
+        give_up: Callable[[], WaitResult | float | None] | None,
     ) -> WaitResult:
+        """`give_up` is asked whenever all output has been searched. A number says when to ask it again."""
         ring = self._output.ring
         start = _Start(share, ring.end if since is None else since, since is None, may_pause)
         await share.turn()
         async with self._joined(start, source) as ((search, task, _), sought):
+            search.eager |= give_up is not None
             while not (sought.found or task.done()):
-                if not await search.progress.wait_before(deadline + (0 if search.looked else _GRACE_SECONDS)):
+                pause = share.charge(give_up) if give_up and search.searched_to == ring.end else None
+                if isinstance(pause, WaitResult):
+                    return pause
+                grace = 0 if search.looked else _GRACE_SECONDS
+                if not await search.progress.wait_before(deadline + grace, pause):
                     break
             if sought.found:
                 return sought.found

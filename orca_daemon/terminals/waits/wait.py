@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
+
+from msgspec import UNSET
 
 from orca_daemon.concurrency import Share
 from orca_daemon.protocol.errors import OrcaError
@@ -10,6 +12,11 @@ from orca_daemon.protocol.terminals import WaitParams, WaitResult
 from orca_daemon.terminals.lifecycle import Lifecycle
 from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.program.activity import Activity
+from orca_daemon.terminals.program.answer import reported_answer
+from orca_daemon.terminals.program.drawing import has_drawn
+from orca_daemon.terminals.program.ending import Ended, program_end
+from orca_daemon.terminals.program.opinion import SETTLED
+from orca_daemon.terminals.program.tracker import Tracker
 from orca_daemon.terminals.shell.shell import Shell
 from orca_daemon.terminals.waits.text import TextWaits
 
@@ -18,11 +25,22 @@ _Check = Callable[[], WaitResult | float | None]
 
 
 class Waits:
-    def __init__(self, life: Lifecycle, output: Output, shell: Shell, activity: Activity) -> None:
+    def __init__(
+        self,
+        life: Lifecycle,
+        output: Output,
+        shell: Shell,
+        activity: Activity,
+        tracker: Tracker | None,  # None if the program ended under an earlier daemon
+        *,
+        hooks: bool,
+    ) -> None:
         self._life = life
         self._output = output
         self._shell = shell
         self._activity = activity
+        self._tracker = tracker
+        self._hooks = hooks
 
     @cached_property
     def _text(self) -> TextWaits:
@@ -32,16 +50,45 @@ class Waits:
         """With `may_pause`, a text wait slows a flood rather than miss part of it."""
         self._refuse_bad(params)
         deadline = time.monotonic() + params.timeout_ms / 1000
+        ended = partial(self._program_ended, params.since) if params.while_running else _never
         if params.pattern is not None:
-            result = await self._text.wait(params.pattern, params.since, deadline, share, may_pause=may_pause)
-        elif params.for_ == "exit":
+            give_up = ended if params.while_running else None
+            result = await self._text.wait(
+                params.pattern, params.since, deadline, share, may_pause=may_pause, give_up=give_up
+            )
+        elif params.for_ == "exit" and not params.while_running:
             result = await self._exit(deadline)
         else:
-            make_check = {"idle": self._idle, "prompt": self._prompt, "tui-idle": self._tui_idle}[params.for_]
-            result = await self._until(make_check(params), deadline, share)
+            result = await self._until(_either(self._check_for(params), ended), deadline, share)
         if result.reason == "exited":
-            result.exit_code, result.signal = self._life.exit.code, self._life.exit.signal
+            if not self._life.running:
+                result.exit_code, result.signal = self._life.exit.code, self._life.exit.signal
+            if params.for_ == "settled" or (params.for_ == "exit" and not self._life.running):
+                result.satisfied, result.reason = True, UNSET
+        if tracker := self._tracker:
+            if params.for_ not in ("blocked", "settled"):  # those give the state that satisfied them
+                share.charge(tracker.look)
+            result.program = tracker.program
+            if params.for_ == "settled" and result.satisfied and tracker.program:
+                answer = await reported_answer(tracker, self._output, deadline, hooks=self._hooks)
+                result.answer = answer.text if answer else UNSET
         return result
+
+    def _check_for(self, params: WaitParams) -> _Check:
+        match params.for_:
+            case "idle":
+                return self._idle(params)
+            case "prompt":
+                return self._prompt(params)
+            case "tui-idle":
+                return self._tui_idle(params)
+            case "blocked":
+                return self._state_in(("blocked",), params.since)
+            case "settled":
+                return _either(
+                    self._state_in(SETTLED, params.since), partial(self._program_ended, params.since)
+                )
+        return _never
 
     def _refuse_bad(self, params: WaitParams) -> None:
         if params.for_ == "text" and params.pattern is None:
@@ -103,12 +150,68 @@ class Waits:
             before, look = look, self._output.screen.fingerprint()
             if look != before:
                 changed_at = activity.last_event
-            if not self._may_rest(params.since) or activity.says_working:
+            if not self._may_rest(params.since) or activity.says_working or self._has_more_to_draw():
                 return None
             quiet_since = max(changed_at, self._shell.last_write)
             return _once_past(quiet_since + params.idle_ms / 1000, WaitResult(satisfied=True))
 
         return check
+
+    def _has_more_to_draw(self) -> bool:
+        """Whether the program is starting, says that it works, or has drawn nothing yet."""
+        tracker, shell = self._tracker, self._shell
+        if tracker and not tracker.stay:
+            tracker.look()
+        if not (tracker and (program := tracker.program)):
+            return False
+        if program.state in ("starting", "working") and program.source != "output":
+            return True
+        return not has_drawn(self._output, shell.command_start)
+
+    def _state_in(self, states: tuple[str, ...], since: int | None) -> _Check:
+        tracker, first = self._tracker, None
+
+        def check() -> WaitResult | float | None:
+            nonlocal first
+            assert tracker
+            if first is None:
+                tracker.look()
+                first = (tracker.stay, tracker.stay and tracker.stay.standing.entries)
+            if not (stay := tracker.stay) or stay.standing.state not in states or self._shell.input_pending:
+                return None
+            standing = stay.standing
+            entered_meanwhile = stay is not first[0] or standing.entries != first[1]
+            if since is not None and not (entered_meanwhile or standing.entered_after(since)):
+                return None
+            # An agent that has just been sent Enter has not yet shown that it took it.
+            moment = standing.turn_expected_until() if stay.profile else 0.0
+            return _once_past(moment, WaitResult(satisfied=True))
+
+        return check
+
+    def _program_ended(self, since: int | None) -> WaitResult | float | None:
+        end = program_end(self._tracker, self._shell, self._output, since) if self._tracker else None
+        return (
+            WaitResult(satisfied=False, reason="exited", exit_code=end.status)
+            if isinstance(end, Ended)
+            else end
+        )
+
+
+def _never() -> None:
+    return None
+
+
+def _either(first: _Check, second: _Check) -> _Check:
+    def check() -> WaitResult | float | None:
+        pauses = []
+        for one in (first, second):
+            if isinstance(outcome := one(), WaitResult):
+                return outcome
+            pauses.append(outcome)
+        return min(filter(None, pauses), default=None)
+
+    return check
 
 
 def _once_past(moment: float, result: WaitResult) -> WaitResult | float:

@@ -89,6 +89,9 @@ class Pty:
     def line_discipline(self):
         return LineDiscipline(self.canonical, echo=True)
 
+    def awaits_line(self):
+        return False
+
     def unread_input(self):
         return self.unread
 

@@ -76,7 +76,7 @@ def test_slots_outlive_their_writer_and_leave_the_ring_alone():
     for value in (b"first", b"second, longer", b"3"):
         memory.store(Slot.RECORD, value)
     reopened, mapped = Memory.open(memory.descriptor)
-    assert [reopened.load(slot) for slot in Slot] == [b"3", b"", b"", b""]
+    assert [reopened.load(slot) for slot in Slot] == [b"3"] + [b""] * (len(Slot) - 1)
     assert Ring(mapped).resize_at(ring.resizes - 1) == ring.resize_at(ring.resizes - 1)
     memory.close()
 

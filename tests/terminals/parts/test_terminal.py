@@ -4,6 +4,7 @@ import asyncio
 import gc
 import weakref
 from datetime import UTC, datetime
+from unittest.mock import Mock
 
 import pytest
 
@@ -39,7 +40,8 @@ def start(tmp_path):
             **fields,
         )
         limits, pty = Limits(ring_bytes=2**20), Pty()
-        services = Services(None, Store(Home(tmp_path), keep_contents=True), RingBudget(), lambda _: None)
+        store, profiles = Store(Home(tmp_path), keep_contents=True), Mock(current=[])
+        services = Services(None, store, RingBudget(), profiles, lambda _: None)
         terminal = Terminal(restore.blank(record, limits, shared=False), pty, services, limits)
         terminal.start()
         return terminal, pty

@@ -1,0 +1,42 @@
+"""The methods about the program in a terminal."""
+
+from orca_daemon.protocol import programs as wire
+from orca_daemon.protocol.terminals import TerminalParams, TerminalResult
+from orca_daemon.server.call import Call, Handler
+from orca_daemon.terminals.program.explain import explain
+
+_NO_PROGRAM = "The shell is at its prompt, so there is no program for this report to be about."
+
+
+async def _prompt(call: Call, params: wire.PromptParams) -> wire.PromptResult:
+    prompter = call.runtime.pool.find(params.terminal).controls.prompter
+    call.runtime.pool.profiles.refresh_soon()
+    return await prompter.prompt(params, call.credential_id, call.share)
+
+
+async def _report(call: Call, params: wire.ReportParams) -> wire.ReportResult:
+    terminal = call.runtime.pool.find(params.terminal)
+    terminal.life.require_running()
+    taken = terminal.tracker and terminal.tracker.report(params)
+    return wire.ReportResult(terminal.describe(), [] if taken else [_NO_PROGRAM])
+
+
+async def _seen(call: Call, params: TerminalParams) -> TerminalResult:
+    terminal = call.runtime.pool.find(params.terminal)
+    terminal.mark_seen()
+    return TerminalResult(terminal.describe())
+
+
+async def _explain(call: Call, params: TerminalParams) -> wire.ExplainResult:
+    pool = call.runtime.pool
+    terminal = pool.find(params.terminal)
+    await pool.profiles.refresh()
+    return await call.share.run(lambda: explain(terminal.tracker, pool.profiles.warnings))
+
+
+HANDLERS: dict[str, Handler] = {
+    "terminal.prompt": _prompt,
+    "terminal.report": _report,
+    "terminal.seen": _seen,
+    "terminal.explain": _explain,
+}

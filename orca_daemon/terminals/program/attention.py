@@ -1,0 +1,46 @@
+"""A program's calls for attention, the bell and notifications. They last until input, or `terminal.seen`."""
+
+import time
+from collections.abc import Callable
+
+from orca_daemon.screen import Notice
+from orca_daemon.terminals.program.opinion import one_line
+from orca_daemon.terminals.storage.memory import Memory, Slot
+from orca_daemon.terminals.storage.record import Record
+
+_KEY_SECONDS = 2.0  # a line editor rings within this time of the key that it could not use
+
+
+class Attention:
+    def __init__(self, record: Record, memory: Memory, on_change: Callable[[], None]) -> None:
+        self.notification = memory.load(Slot.NOTIFICATION).decode() or None
+        self._record = record
+        self._memory = memory
+        self._on_change = on_change
+        self._key_at = -_KEY_SECONDS
+        self._tab = False  # the latest key
+
+    def on_bell(self, *, at_prompt: bool) -> None:
+        """A shell behind `ssh` gives no sign of its prompt, so there only a bell after Tab is its own."""
+        if not ((at_prompt or self._tab) and time.monotonic() - self._key_at < _KEY_SECONDS):
+            self._set(True, self.notification)
+
+    def on_notices(self, notices: list[Notice]) -> None:
+        if texts := [text for kind, text in notices if kind == "notification"]:
+            self._set(True, one_line(texts[-1]) or self.notification)
+
+    def on_input(self, data: bytes) -> None:
+        # A bell that follows Enter is a command's.
+        self._key_at = -_KEY_SECONDS if data.endswith((b"\r", b"\n")) else time.monotonic()
+        self._tab = data.endswith(b"\t")
+        self.clear()
+
+    def clear(self) -> None:
+        self._set(False, None)
+
+    def _set(self, wanted: bool, notification: str | None) -> None:
+        if (wanted, notification) != (self._record.attention, self.notification):
+            if notification != self.notification:
+                self._memory.store(Slot.NOTIFICATION, (notification or "").encode())
+            self._record.attention, self.notification = wanted, notification
+            self._on_change()

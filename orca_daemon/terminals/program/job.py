@@ -1,0 +1,66 @@
+"""The processes of a foreground job, as the system describes them."""
+
+import contextlib
+import os
+import sys
+from typing import NamedTuple
+
+import psutil
+
+_MAX_MEMBERS = 16  # an agent is near the top of its job, and a build may have hundreds of processes
+_MAX_THREADS = 64
+
+
+class Member(NamedTuple):
+    pid: int
+    argv: list[str]
+
+
+def members(job: int) -> list[Member]:
+    """The leader first, and parents before their children."""
+    found, waiting = [], [job]
+    for pid in waiting:
+        with contextlib.suppress(psutil.Error, OSError):
+            if sys.platform != "win32" and os.getpgid(pid) != job and pid != job:
+                continue
+            process = psutil.Process(pid)
+            found.append(Member(pid, _argv(process)))
+            waiting += _children(process)[: _MAX_MEMBERS - len(waiting)]
+    return found
+
+
+def has_written(job: int) -> bool:
+    """False if the job cannot be the source of any output, as with `sleep`. Only Linux tells."""
+    if sys.platform == "linux":
+        with contextlib.suppress(psutil.Error):
+            return any(psutil.Process(member.pid).io_counters().write_chars for member in members(job))
+    return True
+
+
+def is_alive(job: int) -> bool:
+    if sys.platform == "win32":
+        return psutil.pid_exists(job)
+    try:
+        os.killpg(job, 0)
+    except PermissionError:  # it is another user's
+        pass
+    except OSError:
+        return False
+    return True
+
+
+def _argv(process: psutil.Process) -> list[str]:
+    with contextlib.suppress(psutil.AccessDenied, psutil.ZombieProcess):
+        if argv := process.cmdline():
+            return argv
+    return [process.name()]
+
+
+def _children(process: psutil.Process) -> list[int]:
+    if sys.platform == "linux":  # psutil would read the record of every process on the machine
+        found = []
+        for thread in os.listdir(folder := f"/proc/{process.pid}/task")[:_MAX_THREADS]:
+            with contextlib.suppress(OSError), open(f"{folder}/{thread}/children", "rb", buffering=0) as file:
+                found += [int(pid) for pid in file.read().split()]
+        return found
+    return [child.pid for child in process.children()]

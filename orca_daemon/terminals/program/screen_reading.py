@@ -1,0 +1,69 @@
+"""What a profile's rules have seen over time. No I/O.
+
+A single look can mislead: it may catch half a frame, or the gap between two tool calls. So a verdict that the
+program is at rest, or the lack of any verdict, counts only once it has lasted. Work that gives way to the
+prompt box is a finished turn, unless a person has just interrupted it.
+"""
+
+import msgspec
+
+from orca_daemon.agents import Verdict
+from orca_daemon.terminals.program.opinion import Opinion, one_line
+
+# How long a new verdict must last, by its state. The others count at once.
+_MUST_LAST = {"idle": 0.3, "error": 0.3, None: 1.0}
+_INTERRUPT_SECONDS = 5.0  # a turn that ends this soon after Escape or Ctrl-C was ended by it
+
+
+class ScreenReading(msgspec.Struct):
+    latest: Opinion | None = None  # of the latest look
+    latest_since: float = 0.0
+    draft: bool = False  # the prompt box holds text
+    accepted: Opinion | None = None
+    recognised: bool = False  # a rule has seen more than the program's start
+    box_seen: bool = False  # the rules know this version's prompt box
+    in_turn: bool = False
+    finished: bool = False  # the last turn ran to its end
+    interrupted_at: float | None = None
+
+    @property
+    def latest_state(self) -> str | None:
+        return self.latest.state if self.latest else None
+
+    @property
+    def due(self) -> float | None:
+        """When the latest verdict will count, if it does not yet."""
+        if self.latest_state == (self.accepted.state if self.accepted else None):
+            return None
+        return self.latest_since + _MUST_LAST.get(self.latest_state, 0)
+
+    def take(self, verdict: Verdict | None, now: float) -> None:
+        if (verdict.state if verdict else None) != self.latest_state:
+            self.latest_since = now
+        self.latest, self.draft = None, False
+        if verdict:
+            message = one_line(verdict.message)
+            self.latest = Opinion("profile", verdict.rule, verdict.state, verdict.reason, message)
+            self.draft = verdict.draft
+        if (self.due or now) <= now:
+            self._accept(now)
+
+    def opinion(self) -> Opinion | None:
+        if self.accepted and self.accepted.state == "idle" and self.finished:
+            return msgspec.structs.replace(self.accepted, state="done")
+        return self.accepted
+
+    def just_interrupted(self, now: float) -> bool:
+        return self.interrupted_at is not None and now - self.interrupted_at < _INTERRUPT_SECONDS
+
+    def _accept(self, now: float) -> None:
+        self.accepted, state = self.latest, self.latest_state
+        self.recognised |= state not in (None, "starting")
+        if state == "working":
+            self.in_turn = True
+        elif state == "starting":
+            self.in_turn = self.finished = False
+        elif state in ("idle", "error"):
+            self.box_seen = True
+            if self.in_turn:
+                self.in_turn, self.finished = False, state == "idle" and not self.just_interrupted(now)

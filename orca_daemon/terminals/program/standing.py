@@ -1,0 +1,128 @@
+"""A program's state: what each source says, which of them wins, and when the state was entered. No I/O.
+
+In falling rank the sources are the program's own reports, a profile's rules, the tty and the output. Of the
+two kinds of report, OSC 7501 and `terminal.report`, the later counts.
+"""
+
+import msgspec
+
+from orca_daemon.agents import Verdict
+from orca_daemon.terminals.program.opinion import AT_REST, SETTLED, Opinion
+from orca_daemon.terminals.program.screen_reading import ScreenReading
+from orca_daemon.terminals.program.status_protocol import Records
+
+# After Enter, an agent has this long to show that a turn has begun. Until then its old state means nothing.
+TURN_START_SECONDS = 5.0
+
+NOTHING_KNOWN = Opinion("output", "no recent output", "unknown")
+
+
+class Reports(msgspec.Struct):
+    """What the program has said of itself."""
+
+    records: Records = msgspec.field(default_factory=Records)
+    call: Opinion | None = None  # from `terminal.report`
+    screen_at_call: str | None = None  # the rules' verdict, so that a later change can be told
+    answer: str | None = None  # of the latest turn
+    answer_cut: bool = False
+    session: str | None = None
+    giver: int | None = None  # the job with which all this ends. None: it lasts until the shell's prompt
+
+
+class Standing(msgspec.Struct):
+    reports: Reports = msgspec.field(default_factory=Reports)
+    screen: ScreenReading = msgspec.field(default_factory=ScreenReading)
+    winner: Opinion = NOTHING_KNOWN
+    seen: bool = False  # a person has dealt with this `done` or `error`
+    renewed: bool = (
+        False  # the state was given anew, so `decide` counts it as entered although it is the same
+    )
+    entries: int = 0  # how many states have been entered
+    entered_at: int = 0  # the output offset of the latest entry
+    entered_after_input: bool = False  # it answered the latest input, and no output came between the two
+    input_at: int | None = None  # the output offset of the latest input
+    submitted_at: float | None = None  # the moment of an Enter that no new state has answered yet
+    typed_into_box: bool = False  # a draft in the prompt box would be a person's
+
+    @property
+    def state(self) -> str:
+        return "idle" if self.seen and self.winner.state in AT_REST else self.winner.state
+
+    def entered_after(self, offset: int) -> bool:
+        return self.entered_at > offset or (self.entered_at == offset and self.entered_after_input)
+
+    def turn_expected_until(self) -> float:
+        return 0.0 if self.submitted_at is None else self.submitted_at + TURN_START_SECONDS
+
+    # What the sources say
+
+    def take_record(self, body: str) -> None:
+        records = self.reports.records
+        before = records.opinion()
+        if records.apply(body):
+            self.reports.call = None
+            after = records.opinion()
+            # A whole turn may pass within one read, and leave the same state as before.
+            if after and after is not before and (self.submitted_at or after.state != self.winner.state):
+                self.renewed = True
+                if after.state == "working" and self.winner.state in AT_REST:
+                    self.reports.answer = None
+
+    def take_call(self, opinion: Opinion) -> None:
+        reports = self.reports
+        reports.call = None if opinion.state == "unknown" else opinion
+        reports.screen_at_call = self.screen.latest_state
+        self.renewed = opinion.state in SETTLED
+
+    def take_verdict(self, verdict: Verdict | None, now: float) -> None:
+        """Hooks miss events, such as Escape, so a call gives way to a later change on the screen."""
+        screen, reports = self.screen, self.reports
+        screen.take(verdict, now)
+        if not (reports.call and verdict and screen.due is None):
+            return
+        if reports.call.state in (AT_REST if verdict.state == "idle" else (verdict.state,)):
+            reports.screen_at_call = verdict.state
+        elif verdict.state != reports.screen_at_call or (
+            reports.call.state == "working" and screen.just_interrupted(now)
+        ):
+            reports.call = None
+
+    def ranked(self) -> tuple[Opinion | None, ...]:
+        return self.reports.call, self.reports.records.opinion(), self.screen.opinion()
+
+    def decide(self, fallback: Opinion, offset: int) -> None:
+        """`fallback` is the best of the sources below the profile, and `offset` the end of the output."""
+        before, winner = self.winner, next(filter(None, self.ranked()), fallback)
+        other_question = winner.source == before.source and winner.state in SETTLED and winner != before
+        if self.renewed or other_question or winner.state != before.state:
+            self.entries += 1
+            self.entered_at, self.entered_after_input = offset, self.input_at == offset
+            self.seen = self.renewed = False
+            self.submitted_at = None
+            if winner.state == "working" and before.state in AT_REST:
+                self.reports.answer = None
+        self.winner = winner
+
+    def give_up_on_turn(self, now: float, offset: int) -> None:
+        """An Enter that began no turn, such as a slash command's, leaves the program settled anew."""
+        if self.submitted_at is None or now < self.turn_expected_until() or offset <= (self.input_at or 0):
+            return
+        if self.screen.latest_state in SETTLED and not self.screen.draft and self.winner.state in SETTLED:
+            self.renewed = True
+            self.decide(self.winner, offset)
+            self.seen = True
+
+    # What a person does
+
+    def take_input(self, now: float, offset: int, *, submits: bool, interrupts: bool) -> None:
+        self.input_at, self.entered_after_input, self.seen = offset, False, True
+        if interrupts:
+            self.screen.interrupted_at = now
+        elif submits:
+            self.screen.interrupted_at, self.typed_into_box = None, False
+            if self.winner.state in SETTLED:
+                self.submitted_at = now
+            if self.winner.state in AT_REST:
+                self.reports.answer = None
+        elif self.winner.state != "blocked":
+            self.typed_into_box = True

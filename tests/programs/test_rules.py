@@ -1,0 +1,181 @@
+"""The status protocol and the ranking of sources, with no terminal."""
+
+import base64
+
+import pytest
+
+from orca_daemon.agents import Verdict
+from orca_daemon.terminals.program.opinion import Opinion, one_line
+from orca_daemon.terminals.program.standing import NOTHING_KNOWN, TURN_START_SECONDS, Standing
+from orca_daemon.terminals.program.status_protocol import MAX_RECORDS, Records
+
+
+def encoded(text):
+    return base64.b64encode(text if isinstance(text, bytes) else text.encode()).decode()
+
+
+def after(*bodies):
+    records = Records()
+    for body in bodies:
+        records.apply(body)
+    opinion = records.opinion()
+    return opinion and (opinion.state, opinion.reason, opinion.message, opinion.progress)
+
+
+@pytest.mark.parametrize(
+    ("bodies", "expected"),
+    [
+        (["state=idle:future=yes:oops"], ("idle", None, None, None)),
+        (["state=idle: state = working :progress=7"], ("working", None, None, 7)),
+        (["state=working:progress=101:kind=auth"], ("working", None, None, None)),
+        (["state=blocked:kind=auth:msg=" + encoded("café").rstrip("=")], ("blocked", "auth", "café", None)),
+        (["state=blocked:kind=novel:title=" + encoded("t")], ("blocked", None, "t", None)),
+        (["state=working:progress=5", "state=working"], ("working", None, None, None)),
+        (["state=idle", "state=blocked:id=startup/trust"], ("blocked", None, None, None)),
+        (["state=done", "state=working:id=background"], ("done", None, None, None)),
+        (["state=working:id=a", "state=done:id=b"], ("working", None, None, None)),
+        (["state=idle", "state=blocked:id=a/b", "state=clear:id=a"], ("idle", None, None, None)),
+        (["state=blocked:id=ab", "state=clear:id=a"], ("blocked", None, None, None)),
+        (["state=idle", "state=blocked:id=a", "state=clear"], None),
+    ],
+)
+def test_records(bodies, expected):
+    assert after(*bodies) == expected
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        *[
+            "",
+            "id=a",
+            "state=paused",
+            "state=Done",
+            "state=done:" + "k" * 17 + "=v",
+            "state=done:x=" + "y" * 4096,
+        ],
+        *[f"state=clear:id={name}" for name in ("", "a//b", "/a", "a b", "é", "a" * 33, "/".join("a" * 9))],
+        *[f"state=done:msg={encoded(text)}" for text in ("a\nb", "\x1b[2J", "\x9b", b"\xff", "m" * 2049)],
+        *["state=done:msg=a", "state=done:title=" + encoded("t" * 193), "state=done:app=" + "a" * 33],
+    ],
+)
+def test_a_bad_report_is_discarded_whole(body):
+    assert after("state=working", body) == ("working", None, None, None)
+
+
+def test_a_flood_of_records_keeps_the_root_and_the_blocked():
+    records = Records()
+    for body in ["state=idle", "state=blocked:id=asks", *(f"state=done:id=n{n}" for n in range(1000))]:
+        records.apply(body)
+    assert len(records.by_id) == MAX_RECORDS and {"", "asks"} <= records.by_id.keys()
+
+
+def test_a_message_is_one_safe_line():
+    assert one_line(" a\r\n\tb\x1b\x9b\u202ec ") == "a b c"
+    assert len(one_line("x" * 10**6)) == 512
+
+
+class Story:
+    """Each step takes a second, and adds a byte of output."""
+
+    def __init__(self):
+        self.standing, self.now = Standing(), 100
+
+    def sees(self, state, looks=2, draft=False):
+        for _ in range(looks):
+            self.now += 1
+            self.standing.take_verdict(state and Verdict(state, None, None, "rule", draft), self.now)
+            self.decides()
+        return self.standing.state
+
+    def hears(self, state):
+        self.standing.take_call(Opinion("report", "call", state))
+        return self.decides()
+
+    def reads(self, *states):
+        for state in states:
+            self.standing.take_record(f"state={state}")
+        self.now += 1
+        return self.decides()
+
+    def gets(self, key):
+        self.standing.take_input(self.now, self.now, submits=key == "Enter", interrupts=key == "Escape")
+        return self.now
+
+    def decides(self):
+        self.standing.decide(NOTHING_KNOWN, self.now)
+        self.standing.give_up_on_turn(self.now, self.now)
+        return self.standing.state
+
+
+@pytest.fixture
+def story():
+    return Story()
+
+
+def test_work_that_gives_way_to_the_box_is_done_until_a_key(story):
+    assert [story.sees(state) for state in ("starting", "idle", "working", "idle")][1:] == [
+        "idle",
+        "working",
+        "done",
+    ]
+    since = story.gets("x")
+    assert story.sees("idle") == "idle" and not story.standing.entered_after(since)
+
+
+def test_a_first_dialog_and_an_interrupt_end_in_idle(story):
+    assert (story.sees("blocked"), story.sees("idle"), story.sees("working")) == (
+        "blocked",
+        "idle",
+        "working",
+    )
+    story.gets("Escape")
+    assert story.sees("idle") == "idle"
+
+
+def test_an_escape_that_interrupted_nothing_does_not_hide_the_end(story):
+    story.sees("working")
+    story.gets("Escape")
+    story.sees("working", looks=10)
+    assert story.sees("idle") == "done"
+
+
+def test_one_look_is_enough_for_a_dialog_but_not_for_rest(story):
+    states = [story.sees(state, looks=1) for state in ("working", "idle", None, "working", "blocked")]
+    assert states == ["working"] * 4 + ["blocked"]
+    assert story.sees(None) == "unknown"
+
+
+def test_a_call_outranks_the_screen_until_that_changes(story):
+    story.sees("working")
+    assert (story.hears("blocked"), story.sees("working"), story.sees("blocked")) == ("blocked",) * 3
+    assert story.standing.winner.source == "report"
+    assert story.sees("working") == "working"
+
+
+def test_a_call_is_not_undone_by_a_change_that_came_before_it(story):
+    story.sees("working")
+    story.sees("idle", looks=1)
+    assert (story.hears("working"), story.sees("idle")) == ("working", "working")
+
+
+def test_the_later_of_the_two_kinds_of_report_counts_and_both_outrank_the_screen(story):
+    assert (story.reads("working"), story.sees("idle")) == ("working", "working")
+    assert (story.hears("blocked"), story.reads("done")) == ("blocked", "done")
+
+
+def test_a_repeated_report_calls_for_attention_again_only_after_a_turn(story):
+    story.reads("done")
+    story.gets("x")
+    assert story.reads("done") == "idle"
+    assert story.reads("working", "done") == "done"
+    since = story.gets("Enter")
+    assert story.reads("done") == "done" and story.standing.entered_after(since)
+
+
+def test_an_enter_that_begins_no_turn_settles_again_unless_the_text_is_still_there(story):
+    story.sees("idle")
+    since = story.gets("Enter")
+    story.sees("idle", looks=int(TURN_START_SECONDS) + 1, draft=True)
+    assert not story.standing.entered_after(since)
+    assert story.sees("idle") == "idle" and story.standing.entered_after(since)
