@@ -19,12 +19,17 @@ cdef extern from "Python.h":
     #define bytearray_items(object) (as_bytearray(object)->ob_start)
     #define bytearray_room(object) \\
         (as_bytearray(object)->ob_alloc - (bytearray_items(object) - as_bytearray(object)->ob_bytes) - 1)
-    #define array_items(object) (((arrayobject *)(object))->data.as_voidptr)
+    /* An empty array has a null pointer, to which C does not allow adding even zero. */
+    static uint32_t no_items[1];
+    #define array_pointer(object) (((arrayobject *)(object))->data.as_voidptr)
+    #define array_items(object) (array_pointer(object) ? array_pointer(object) : (void *)no_items)
     #define array_room(object) (((arrayobject *)(object))->allocated)
     #define set_size(object, size) Py_SET_SIZE((PyVarObject *)(object), size)
     """
     ctypedef class orca_daemon.screen.engine.row.Row [object RowSlots, check_size error]:
         cdef object ends, entry, marks, styles, text, unreported, wiped, wrapped
+
+    uint32_t no_items[1]
 
     # These take an object's address, so that Cython counts no reference for the call.
     void* bytearray_items(void*)
@@ -77,7 +82,7 @@ cdef struct Runs:
 
 cdef inline Codes codes_in(void* buffer) noexcept:
     if not is_array(buffer):
-        return Codes(NULL, 0)
+        return Codes(no_items, 0)
     return Codes(<uint32_t*>array_items(buffer), size_of(buffer))
 
 
@@ -92,7 +97,7 @@ cdef inline Codes marks_in(Row row) noexcept:
 cdef inline Runs runs_of(Row row) noexcept:
     """The styles may be shared with other rows: change them only after `resize_runs`."""
     cdef void* styles = <void*>row.styles
-    cdef Runs runs = Runs(NULL, &PLAIN, 0)
+    cdef Runs runs = Runs(<uint16_t*>no_items, &PLAIN, 0)
     cdef Index count = size_of(styles) // <Index>sizeof(Style)
     if count and is_bytearray(styles):
         runs.styles = <Style*>bytearray_items(styles)
