@@ -36,6 +36,7 @@ cdef class Machine:
         try:
             return parse(self, data)
         finally:
+            self.on_line = None  # or a listener that has left would be kept alive until the next output
             self.store()
 
     cdef int hand_over(self, bytes data) except -1:
