@@ -20,7 +20,7 @@ MEGABYTES = 2048
 MEGABYTES_PER_ALLOCATION = 256
 
 SANITIZE = [
-    *["-g", "-O1", "-fno-omit-frame-pointer"],
+    *["-gline-tables-only", "-O1", "-fno-omit-frame-pointer"],
     *["-fsanitize=address,undefined,fuzzer-no-link", "-fno-sanitize-recover=all"],
     "-fno-wrapv",  # Python's own flags define signed overflow, but MSVC does not, so it must be reported
 ]
@@ -43,9 +43,9 @@ def main():
         "--compare-every",
         type=int,
         choices=range(1, 1001),
-        default=4,
+        default=2,
         metavar="N",
-        help="require the Python engine's results for one input in N (default: 4)",
+        help="require the Python engine's results for one input in N (default: 2)",
     )
     options, rest = parser.parse_known_args()
 
@@ -59,6 +59,7 @@ def main():
         *[f"-max_total_time={options.seconds}", "-max_len=4096", f"-timeout={SECONDS_PER_INPUT}"],
         *[f"-rss_limit_mb={MEGABYTES}", f"-malloc_limit_mb={MEGABYTES_PER_ALLOCATION}"],
         *[f"-dict={WORK}/dictionary", f"-artifact_prefix={WORK}/findings/", "-print_final_stats=1"],
+        "-entropic_scale_per_exec_time=1",  # prefer to mutate inputs that run quickly
         *["-print_funcs=0", *rest, *([] if replaying else [WORK / "corpus", WORK / "seeds"])],
     ]
     env = os.environ | {

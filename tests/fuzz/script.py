@@ -47,8 +47,8 @@ class Player:
         self.filter = OutputFilter(self.filter.state)
 
     def repeat(self, size, times, _):
-        """Make long strings, long lines and full histories out of a short input."""
-        data = (self.last[-1 - size :] * times * 8)[: self.spare_bytes]
+        """Make long strings, long lines and full histories. Most repeats are few, as many take long."""
+        data = (self.last[-1 - size :] * (2 + times**4 // 2**21))[: self.spare_bytes]
         self.spare_bytes -= len(data)
         self.feed(data)
 
