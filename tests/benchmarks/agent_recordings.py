@@ -19,8 +19,8 @@ _REPORTS_ON = re.compile(rb"\x1b\[\?(?:1004|2031)h")
 
 
 def cache_folder():
-    """Recording takes a minute, so it is done again only when the agents or the harness change."""
-    sources = sorted(path for path in (_ROOT / "tests/agents").rglob("*") if path.suffix in (".py", ".sh"))
+    """Recording takes a minute, so it is done again only when the agents or their steps change."""
+    sources = [_ROOT / "tests/agents/install.sh", _ROOT / "tests/agents/record.py"]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
     return platformdirs.user_cache_path("orca-daemon") / "recordings" / digest[:12]
 
