@@ -1,5 +1,11 @@
-"""The hot path: each read of the PTY goes through the filter, into the ring, and onto the screen."""
+"""The hot path: each read of the PTY goes through the filter, into the ring, and onto the screen.
 
+Linux gives at most 4 KiB a read, and to go back and forth between the kernel and the engine that often costs
+a sixth of the time. So within a batch several reads may be parsed together. Nothing else runs during a batch,
+so nobody sees the screen behind the ring.
+"""
+
+import time
 from collections.abc import Callable
 from operator import itemgetter
 from typing import Protocol
@@ -9,6 +15,9 @@ from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.output.screen import feed
 
 _ECHO_BYTES = 512
+_GATHERED_BYTES = 30_000
+# Slower output is parsed read by read, so that a batch can end on time.
+_QUICK_SECONDS_PER_BYTE = 20e-9
 
 
 class MarkListener(Protocol):
@@ -28,7 +37,8 @@ class Reader:
         self._on_answer = on_answer
         self._marks = marks
         self._filter = OutputFilter(output.ring.filter_state)
-        self._batch_start = output.ring.end
+        self._batch_start = self._parsed = output.ring.end
+        self._quick = False  # whether the last output was quick to parse
 
     def take(self, read: bytes) -> None:
         scanned = self._filter.feed(read)
@@ -39,25 +49,36 @@ class Reader:
         ring.append(data, self._filter.state)
         if scanned.queries or scanned.marks:
             self._parse_with_stops(start, scanned)
-            return
-        if start == self._batch_start and len(data) < _ECHO_BYTES:
+        elif start == self._batch_start and len(data) < _ECHO_BYTES:
             self._output.call_followers(data)  # someone is waiting to see a key, and the screen can follow
-        self._parse(start, data)
+            self._parse(data)
+        elif not self._quick or self._output.on_parsed or ring.end - self._parsed > _GATHERED_BYTES:
+            self._catch_up(ring.end)
 
     def end_batch(self) -> bool:
         """Say whether the reads since the last call added any output."""
+        if self._parsed < self._ring.end:
+            self._catch_up(self._ring.end)
         start, self._batch_start = self._batch_start, self._ring.end
         return start != self._batch_start
 
     def finish(self) -> None:
         """The program has ended, so its last line is complete, and what the filter held back is no query."""
-        start, rest = self._ring.end, self._filter.flush()
+        rest = self._filter.flush()
         self._ring.append(rest, b"")
         feed(self._screen, rest)
         self._screen.finish()
-        self._parse(start, b"")
+        self._parse(b"")
+        self._parsed = self._ring.end
 
-    def _parse(self, offset: int, data: bytes) -> None:
+    def _catch_up(self, stop: int) -> None:
+        began, data = time.perf_counter(), self._ring.read(self._parsed, stop)
+        self._parse(data)
+        self._quick = time.perf_counter() - began < len(data) * _QUICK_SECONDS_PER_BYTE
+
+    def _parse(self, data: bytes) -> None:
+        offset = self._parsed
+        self._parsed += len(data)
         feed(self._screen, data)
         if self._output.on_parsed:
             self._output.on_parsed(offset)
@@ -65,15 +86,13 @@ class Reader:
     def _parse_with_stops(self, start: int, scanned: Scanned) -> None:
         stops: list[tuple[int, bytes | Mark]] = [(mark.end, mark) for mark in scanned.marks]
         stops += scanned.queries
-        done = 0
         for position, event in sorted(stops, key=itemgetter(0)):
-            if position > done:
-                self._parse(start + done, scanned.data[done:position])
-                done = position
+            if start + position > self._parsed:
+                self._catch_up(start + position)
             if not isinstance(event, bytes):
                 self._marks.on_mark(event._replace(start=start + event.start, end=start + event.end))
             elif answer := self._screen.answer(event):
                 self._on_answer(answer)
         if scanned.marks:
             self._marks.store_prompt()
-        self._parse(start + done, scanned.data[done:])
+        self._catch_up(self._ring.end)
