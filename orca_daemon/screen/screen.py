@@ -64,6 +64,7 @@ class Screen:
         """The program has ended, so its last line is complete."""
         self._parser.finish()
         transcript = self._emulator.transcript
+        self._emulator.end_frame()
         if self.alternate:
             transcript.erasing(self._emulator.alternate, 0, self.rows)
         transcript.recording = True
@@ -151,7 +152,8 @@ class Screen:
     def reset_input_modes(self) -> None:
         """Stop viewers of a terminal whose program is gone from sending it reports."""
         emulator = self._emulator
-        emulator.mode -= modes.INPUT | {modes.SYNCHRONIZED_OUTPUT}
+        emulator.mode -= modes.INPUT
+        emulator.end_frame()
         emulator.reset_keyboard()
 
     @property

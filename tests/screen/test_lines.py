@@ -63,7 +63,13 @@ def test_a_clear_neither_hides_unread_lines_nor_swallows_equal_ones(clear):
 
 
 def test_the_alternate_screen_is_not_counted():
-    assert polled("a\n\x1b[?1049h" + "vim\n" * 9, (7, 3), "\x1b[?1049lb\n") == ["a", "b"]
+    screen = shown("a\n\x1b[?1049h" + "vim\n" * 9)
+    assert screen.read(0, None) == (["a"], 1, True, False), (
+        "while it is shown, a read is not the whole output"
+    )
+    screen.resize(7, 3)
+    write(screen, "\x1b[?1049lb\n")
+    assert screen.read(1, None) == (["b"], 2, False, False)
 
 
 @pytest.mark.parametrize("above", ["", "0\n"])

@@ -34,6 +34,8 @@ def check(state: State) -> None:
         _check_page(page, state)
     for x, y in (state.cursor, state.main.parked) if state.alternate.rows else (state.cursor,):
         require(x <= state.columns and y < state.lines, "cursor")
+    for column in zip(*state.revisions.steps, strict=True):
+        require(all(map(operator.lt, column, column[1:])), "line numbers")
     require(modes.KNOWN.issuperset(state.mode), "mode")
     require({state.glyphs, *state.designated} <= charsets.TABLES.keys(), "character set")
     require(max(len(state.pending), len(state.opened)) <= MAX_PENDING, "unfinished sequence")

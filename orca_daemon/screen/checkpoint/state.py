@@ -10,9 +10,11 @@ from orca_daemon.screen.engine.emulator import MAX_KEYBOARD_STACK, MIN_COLUMNS, 
 from orca_daemon.screen.engine.frozen import freeze, thaw
 from orca_daemon.screen.engine.links import MAX_KEY, Links
 from orca_daemon.screen.engine.log import Log
+from orca_daemon.screen.engine.modes import SYNCHRONIZED_OUTPUT
 from orca_daemon.screen.engine.page import Page, SavedCursor
 from orca_daemon.screen.engine.parser import Parser
 from orca_daemon.screen.engine.resize import MAX_SURPLUS
+from orca_daemon.screen.engine.revisions import Revisions
 from orca_daemon.screen.engine.status import Status
 from orca_daemon.screen.engine.style import SIZE, pack, unpack
 from orca_daemon.screen.palette import CURSOR
@@ -46,6 +48,7 @@ class State(msgspec.Struct):
     transcript: list[str]
     transcript_dropped: Count
     transcript_spare: Annotated[int, Meta(ge=1, le=MAX_ROWS)]  # lines allowed beyond the scrollback
+    revisions: Revisions
     cursor: tuple[X, Y]
     mode: list[int]
     pen: Pen
@@ -87,6 +90,7 @@ def capture(parser: Parser, cols: int) -> State:
         transcript=list(log.items),
         transcript_dropped=log.dropped,
         transcript_spare=log.limit - emulator.scrollback,
+        revisions=emulator.transcript.revisions,
         cursor=(emulator.cursor.x, emulator.cursor.y),
         mode=sorted(emulator.mode),
         pen=pack(emulator.pen),
@@ -128,6 +132,8 @@ def rebuild(state: State, scrollback: int) -> Parser:
     )
     emulator.cursor.x, emulator.cursor.y = state.cursor
     emulator.mode = set(state.mode)
+    emulator.transcript.revisions = state.revisions
+    emulator.transcript.in_frame = SYNCHRONIZED_OUTPUT in emulator.mode
     emulator.pen = unpack(state.pen)
     emulator.links = Links(state.last_link)
     for key, target in state.links.items():

@@ -64,7 +64,7 @@ def decode(body: memoryview) -> State:
         fields[name] |= {"rows": rows, "saved": (x, y, _convert_style(pen, keys), charset)}
     pen_now = _convert_style(int(old.pen, 16), keys)
     fields |= {"history": [], "history_surplus": 0, "pen": pen_now, "links": links, "last_link": len(links)}
-    state = msgspec.convert(fields, State)
+    state = msgspec.convert(fields | {"revisions": {}}, State)
     state.history = [_convert_row(row, old.columns, keys) for row in old.main.history]
     return state
 

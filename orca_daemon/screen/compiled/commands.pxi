@@ -57,7 +57,11 @@ cdef bint change_private_mode(Machine m, int number, bint enable) except -1:
         m.mode.add(mode)
     else:
         m.mode.discard(mode)
-    if number == 7 or number == 45:
+    if number == 2026 and enable:
+        m.in_frame = True
+    elif number == 2026:
+        end_frame(m)
+    elif number == 7 or number == 45:
         m.read_modes()
     return True
 

@@ -55,6 +55,15 @@ cdef class OpenLog:
                 self.release()
         return 0
 
+    cdef list pop_last(self, Index count):
+        pop = self.items.pop
+        cdef list popped = [pop() for _ in range(count)]
+        for item in popped:
+            self.room += len(item)
+        self.size -= count
+        popped.reverse()
+        return popped
+
     cdef int replace(self, Index index, str old, str new) except -1:
         self.release()
         if len(new) - len(old) <= self.room:

@@ -23,7 +23,7 @@ cdef class Machine:
     cdef Style pen
     cdef Index x, y, columns, lines, top, bottom, erased_row, head_size, charset
     cdef int64_t first_line, allowance
-    cdef bint joinable, homed, recording, translating
+    cdef bint joinable, homed, recording, in_frame, translating
     cdef bint autowrap, origin, inserting, new_line_mode, reverse_wrap
 
     def __cinit__(self, emulator, run_in_python):
@@ -68,7 +68,8 @@ cdef class Machine:
         page = self.page
         self.rows, self.tabs, self.top, self.bottom = page.rows, page.tabs, page.top, page.bottom
         self.first_line, self.head, self.head_size = page.first_line, page.head, page.head_size
-        self.recording, self.on_line = transcript.recording, transcript.on_line
+        self.recording, self.in_frame = transcript.recording, transcript.in_frame
+        self.on_line = transcript.on_line
         self.history.load(page.history)
         self.transcript.load(transcript.log)
         if not (
@@ -87,6 +88,7 @@ cdef class Machine:
         emulator.joinable, emulator.homed = self.joinable, self.homed
         emulator.erased_row = None if self.erased_row == NO_ROW else self.erased_row
         emulator.charset, emulator.glyphs = self.charset, self.glyphs
+        emulator.transcript.in_frame = self.in_frame
         page.top, page.bottom = self.top, self.bottom
         page.first_line, page.head, page.head_size = self.first_line, self.head, self.head_size
         self.history.store()

@@ -135,6 +135,8 @@ cdef int erase(Row row, Index start, Index end, Style style, Index columns) exce
         write(row, start, NULL, end - start, style)
     elif start < columns:
         start = start_of(row, start)
+        if start < text_in(row).size:
+            row.unreported = True
         drop_text(row, start)
         paint_rest(row, start, style)
     return 0
@@ -173,6 +175,7 @@ cdef int insert_cells(Row row, Index x, Index count, Style style, Index columns)
         memmove(text.at + x + count, text.at + x, (text.size - x) * sizeof(uint32_t))
         memset(text.at + x, EMPTY, count * sizeof(uint32_t))
     shift_runs(row, x, count)
+    row.unreported = True
     return paint_cells(row, x, x + count, style)
 
 

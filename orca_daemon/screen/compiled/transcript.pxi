@@ -89,6 +89,8 @@ cdef int settle(Machine m, Index start, Index end) except -1:
 
 cdef int scrolling_off(Machine m, Row below) except -1:
     cdef Row row = m.row(0)
+    if m.in_frame and <int64_t>row.entry >= 0:
+        catch_up(m, 1)
     if m.head and not row.wrapped:
         drop_head(m)
     if below.wrapped:
@@ -134,28 +136,43 @@ cdef int complete(Machine m, Index first, Index after, str text) except -1:
         m.on_line(line_number(m, first), text)
     cdef Row row = m.row(first)
     cdef Index y
+    for y in range(first, after):
+        m.row(y).unreported = False
     if m.recording:
-        record(m.transcript, row, text)
-    row.unreported = False
+        record(m, first, after, text)
     if first == 0 and row.wrapped and m.head_size > MAX_REDRAWN_HEAD:
         drop_head(m)
         row.entry = CONTINUED
     for y in range(first + 1, after):
         row = m.row(y)
-        row.entry, row.wiped, row.unreported = CONTINUED, False, False
+        row.entry, row.wiped = CONTINUED, False
     return 0
 
 
-cdef int record(OpenLog log, Row row, str text) except -1:
-    if is_counted(row) and not text and not row.wiped:
-        row.wiped = True
-        return 0
+cdef inline str known_text(OpenLog log, Row row):
     cdef int64_t index = <int64_t>row.entry - log.dropped
-    cdef str known = log.items[index] if index >= 0 else None
-    if not is_counted(row) or (text != known and (row.wiped or known == "")):
-        row.entry = log.dropped + log.size
-        log.append(text, len(text))
-    elif known is not None:
-        log.replace(index, known, text)
-    row.wiped = False
+    return log.items[index] if 0 <= index < log.size else None
+
+
+cdef inline int add_line(OpenLog log, Row row, str text) except -1:
+    row.entry, row.wiped = log.dropped + log.size, False
+    return log.append(text, len(text))
+
+
+cdef inline int record(Machine m, Index first, Index after, str text) except -1:
+    cdef Row row = m.row(first)
+    if not is_counted(row):
+        return add_line(m.transcript, row, text)
+    cdef str known = known_text(m.transcript, row)
+    cdef bint differs = text != known
+    if (not text and not row.wiped) or (m.in_frame and known is not None and differs):
+        row.wiped = True
+    elif differs and (row.wiped or known == ""):
+        row.wiped = True
+        if not revise(m, first, after):
+            add_line(m.transcript, row, text)
+    else:
+        row.wiped = False
+        if known is not None and differs:
+            m.transcript.replace(<int64_t>row.entry - m.transcript.dropped, known, text)
     return 0

@@ -68,6 +68,7 @@ class Emulator(Editing):
         self.soft_reset()
 
     def soft_reset(self) -> None:
+        self.transcript.end_frame(self.page)
         self.mode = set(self.mode & modes.KEPT_BY_SOFT_RESET | modes.DEFAULT)
         self.margins = None
         self.pen = 0
@@ -105,6 +106,10 @@ class Emulator(Editing):
         for group in (modes.MOUSE_TRACKING, modes.MOUSE_ENCODING):
             if mode in group:
                 self.mode -= group
+        if mode == modes.SYNCHRONIZED_OUTPUT and enable:
+            self.transcript.in_frame = True
+        elif mode == modes.SYNCHRONIZED_OUTPUT:
+            self.transcript.end_frame(self.page)
         if mode in modes.KNOWN:
             (super().set_mode if enable else super().reset_mode)(number, private=private)
         elif number == 2 and enable:
@@ -132,6 +137,10 @@ class Emulator(Editing):
             self.alternate.keyboard.clear()
         self.page = page
         self.transcript.recording = page is self.main
+
+    def end_frame(self) -> None:
+        self.mode.discard(modes.SYNCHRONIZED_OUTPUT)
+        self.transcript.end_frame(self.page)
 
     def set_keypad(self, application: bool) -> None:
         self._change_mode(66, True, application)

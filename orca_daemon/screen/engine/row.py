@@ -142,6 +142,7 @@ class Row(msgspec.Struct, gc=False):
             self.write(start, EMPTY * (end - start), style)
         elif start < columns:
             start = self.start_of(start)
+            self.unreported |= start < len(self.text)
             self._drop_text(start)
             self.paint_rest(start, pack(style))
 
@@ -166,6 +167,7 @@ class Row(msgspec.Struct, gc=False):
             self.text[x:x] = array("I", [0]) * count
         self._shift(x, count)
         self.paint(x, x + count, pack(style))
+        self.unreported = True
 
     def delete(self, x: int, count: int, style: int, columns: int) -> None:
         count = min(count, columns - x)

@@ -5,8 +5,8 @@ The rules, for the main screen:
 - A line feed completes the logical line that it leaves, and first any that the cursor left above it by other
   means. So does scrolling off the top. A line that no line feed ended counts only if it is not blank.
 - A line is counted once. Drawing over it, as a progress bar does, only updates its text.
-- Once a block of rows has been erased, as an agent's UI or a shell does to repaint, a row that comes back
-  with other text is a new line, and one that comes back the same is not.
+- A repaint is different. It is a block of rows that is erased and drawn again, or a frame of synchronized
+  output. Its first line with other text is withdrawn, with all below it, and what is there now is counted.
 - After the whole screen is cleared, every row is new. So are the empty rows below a command that starts,
   which the shell may have used for a completion menu.
 """
@@ -17,12 +17,14 @@ from typing import NamedTuple
 
 from orca_daemon.screen.engine.log import Log
 from orca_daemon.screen.engine.page import Page
+from orca_daemon.screen.engine.revisions import Revisions
 from orca_daemon.screen.engine.row import CONTINUED, UNCOUNTED, Row
 
 MAX_LINE_LENGTH = 1 << 20
 # A line feed can end the same line again and again, so it looks at only this much of a completed one.
 MAX_REDRAWN_ROWS = 16
 MAX_REDRAWN_HEAD = 4096
+_RECALLED_LINES = 1000  # how far before its cursor a read looks for lines that it may be repeating
 
 
 class Lines(NamedTuple):
@@ -35,6 +37,8 @@ class Lines(NamedTuple):
 class Transcript:
     def __init__(self, limit: int) -> None:
         self.log: Log[str] = Log(limit)
+        self.revisions = Revisions()
+        self.in_frame = False  # of synchronized output
         self.recording = True  # false on the alternate screen, whose lines are reported but not counted
         self.on_line: Callable[[int, str], None] | None = None
 
@@ -42,21 +46,41 @@ class Transcript:
         """A copy has no listener."""
         twin = Transcript(0)
         twin.log, twin.recording = self.log.copy(), self.recording
+        twin.revisions, twin.in_frame = self.revisions.copy(), self.in_frame
         return twin
 
     @property
     def count(self) -> int:
         return self.log.dropped + len(self.log.items)
 
+    @property
+    def next_cursor(self) -> int:
+        return self.revisions.number(self.count)
+
     def read(self, cursor: int, limit: int | None) -> Lines:
-        start = min(max(cursor, self.log.dropped), self.count)
+        revisions, oldest = self.revisions, self.log.dropped
+        wanted = revisions.position(cursor, self.count)
+        start = max(wanted, oldest)
         end = self.count if limit is None else min(start + limit, self.count)
+        lines = revisions.unseen(cursor, self._lines(start, end))
+        truncated = wanted < start or not self.recording
+        if revisions.recent and not truncated:
+            truncated = revisions.may_repeat(
+                cursor, lines, self._lines(max(start - _RECALLED_LINES, oldest), start)
+            )
+        return Lines(lines, revisions.number(end), truncated, end < self.count)
+
+    def _lines(self, start: int, end: int) -> list[str]:
         items, dropped = self.log.items, self.log.dropped
         if start - dropped < self.count - end:
-            lines = list(itertools.islice(items, start - dropped, end - dropped))
-        else:  # a deque is walked from one of its ends, and readers mostly ask for the newest lines
-            lines = list(itertools.islice(reversed(items), self.count - end, self.count - start))[::-1]
-        return Lines(lines, end, cursor < start, end < self.count)
+            return list(itertools.islice(items, start - dropped, end - dropped))
+        # A deque is walked from one of its ends, and readers mostly ask for the newest lines.
+        return list(itertools.islice(reversed(items), self.count - end, self.count - start))[::-1]
+
+    def end_frame(self, page: Page) -> None:
+        if self.in_frame:
+            self.in_frame = False
+            self._catch_up(page, len(page.rows))
 
     def command_started(self, page: Page, y: int) -> None:
         for row in page.rows[y:]:
@@ -94,6 +118,8 @@ class Transcript:
     def scrolling_off(self, page: Page, below: Row) -> None:
         """The top row is about to go, and `below` takes its place."""
         row = page.rows[0]
+        if self.in_frame and row.entry >= 0:
+            self._catch_up(page, 1)
         if page.head and not row.wrapped:
             page.drop_head()
         if below.wrapped:
@@ -130,27 +156,95 @@ class Transcript:
         if self.on_line:
             self.on_line(page.line_number(first), text)
         leader = page.rows[first]
+        for row in page.rows[first:after]:
+            row.unreported = False
         if self.recording:
-            self._record(leader, text)
-        leader.unreported = False
+            self._record(page, first, after, text)
         if first == 0 and leader.wrapped and page.head_size > MAX_REDRAWN_HEAD:
             page.drop_head()
             leader.entry = CONTINUED
         for row in page.rows[first + 1 : after]:
-            row.entry, row.wiped, row.unreported = CONTINUED, False, False
+            row.entry, row.wiped = CONTINUED, False
 
-    def _record(self, row: Row, text: str) -> None:
-        if row.entry != UNCOUNTED and not text and not row.wiped:
-            row.wiped = True
-            return
+    def _known(self, row: Row) -> str | None:
         index = row.entry - self.log.dropped
-        known = self.log.items[index] if index >= 0 else None
-        if row.entry == UNCOUNTED or (text != known and (row.wiped or known == "")):
-            row.entry = self.count
-            self.log.append(text)
-        elif known is not None:
-            self.log.replace(index, text)
-        row.wiped = False
+        return self.log.items[index] if 0 <= index < len(self.log.items) else None
+
+    def _add(self, row: Row, text: str) -> None:
+        row.entry, row.wiped = self.count, False
+        self.log.append(text)
+
+    def _record(self, page: Page, first: int, after: int, text: str) -> None:
+        row = page.rows[first]
+        known = self._known(row)
+        if row.entry == UNCOUNTED:
+            self._add(row, text)
+        elif (not text and not row.wiped) or (self.in_frame and known not in (None, text)):
+            row.wiped = True  # what becomes of it is settled when it has text, or when the frame ends
+        elif text != known and (row.wiped or known == ""):
+            row.wiped = True
+            if not self._revise(page, first, after):
+                self._add(row, text)
+        else:
+            row.wiped = False
+            if known is not None:
+                self.log.replace(row.entry - self.log.dropped, text)
+
+    # Repaints
+
+    def _catch_up(self, page: Page, end: int) -> None:
+        """Look at the counted lines above row `end` that a frame has touched, with or without a line feed."""
+        rows, after = page.rows, 0
+        for y in [y for y in range(end if self.recording else 0) if rows[y].unreported or rows[y].wiped]:
+            if y < after:
+                continue
+            first, after = next(page.line_spans(y, y + 1))
+            known = None if rows[first].wrapped else self._known(rows[first])
+            if known is None:
+                continue
+            text = page.line_text(first, after)
+            if text != known and self._revise(page, first, first):
+                return
+            if text and text != known:
+                self._add(rows[first], text)
+            self.erasing(page, first, after)
+            for row in rows[first:after]:
+                row.unreported = row.wiped = False
+
+    def _revise(self, page: Page, first: int, least: int) -> bool:
+        """Withdraw the lines from row `first` down, and count the rows again, at least those above `least`.
+
+        Refuse unless these are the transcript's last lines: others would be lost with them.
+        """
+        rows, position = page.rows, page.rows[first].entry
+        count = self.count - position
+        held = sum([row.entry >= position for row in rows[first:]])
+        if position < self.log.dropped or rows[first].wrapped or held != count:
+            return False
+        old = [self.log.pop() for _ in range(count)][::-1]
+        self.revisions.withdraw(position, old, self.log.dropped)
+        end = len(rows)
+        while end > max(first, least) and _is_vacant(rows[end - 1]):
+            end -= 1
+        lines = []
+        for start, after in page.line_spans(first, end):
+            index = rows[start].entry - position
+            touched = True in [row.unreported or row.wiped for row in rows[start:after]]
+            text = page.line_text(start, after) if touched or not 0 <= index < count else old[index]
+            lines.append((start, after, text))
+        self.erasing(page, first, end)
+        for row in rows[first:]:
+            row.entry, row.wiped = UNCOUNTED, False
+        for start, after, text in lines:
+            for row in rows[start:after]:
+                row.entry, row.unreported = CONTINUED, False
+            self._add(rows[start], text)
+        return True
+
+
+def _is_vacant(row: Row) -> bool:
+    """It holds no completed line, or that was erased."""
+    return row.entry == UNCOUNTED or (not row.text and (row.wiped or row.unreported))
 
 
 def _unreported(rows: list[Row]) -> bool:

@@ -18,7 +18,7 @@ def last_lines(emulator: Emulator, limit: int | None, text_of: Callable[[bytes],
     upwards = itertools.dropwhile(lambda text: not text, itertools.chain.from_iterable(map(_join, parts)))
     found = list(itertools.islice(upwards, limit))
     limited = next(upwards, None) is not None
-    return Lines(found[::-1], emulator.transcript.count, history.dropped > 0, limited)
+    return Lines(found[::-1], emulator.transcript.next_cursor, history.dropped > 0, limited)
 
 
 def _join(upwards: Iterable[tuple[str, bool]]) -> Iterator[str]:
