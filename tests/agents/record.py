@@ -16,12 +16,12 @@ _ENTER, _DOWN = "\r", "\x1b[B"
 _HESITATE_SECONDS = 1
 
 
-def record(name, cols=120, rows=40):
+def record(name, cols=120, rows=40, arguments=()):
     agent = AGENTS[name]
     with (
         tempfile.TemporaryDirectory(prefix="orca-agent-") as folder,
         Sandbox(folder) as sandbox,
-        sandbox.terminal(*agent.argv, cols=cols, rows=rows) as terminal,
+        sandbox.terminal(*agent.argv, *arguments, cols=cols, rows=rows) as terminal,
     ):
         if agent.first_dialog:
             accept(terminal, agent.first_dialog)
