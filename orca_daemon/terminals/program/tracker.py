@@ -89,6 +89,7 @@ class Tracker:
         self._timer: asyncio.TimerHandle | None = None
         self._looked_at = self._due = 0.0
         self._judged: tuple[int, int, Profile] | None = None  # the place in the output, and by which profile
+        self._echo_end = -1  # where the output ends once the last key, if a letter, has been echoed
         self._stopped = False
         if Heard.read(stored := memory.load(Slot.PROGRAM)).version == _VERSION:
             self.stay = msgspec.json.decode(stored, type=_Stored).stay
@@ -130,10 +131,16 @@ class Tracker:
             self.look(store=True)
 
     def on_input(self, data: bytes) -> None:
-        if self.stay:
+        end, letter = self._output.ring.end, len(data) == 1 and 0x20 <= data[0] < 0x7F
+        # A look would delay this key's echo, and find nothing if the only output was the last key's.
+        typing_on, self._echo_end = letter and end == self._echo_end, end + 1 if letter else -1
+        if self.stay and not typing_on:
             self._catch_up()
         if stay := self.stay:
-            now, end = time.monotonic(), self._output.ring.end
+            now = time.monotonic()
+            if typing_on and stay.standing.seen:
+                stay.standing.take_input(now, end, submits=False, interrupts=False)
+                return
             stay.standing.take_input(now, end, submits=submits(data), interrupts=interrupts(data))
             self._publish(store=stay.standing.submitted_at == now)
             if submits(data):
