@@ -123,6 +123,15 @@ def test_work_that_gives_way_to_the_box_is_done_until_a_key(story):
     assert story.sees("idle") == "idle" and not story.standing.entered_after(since)
 
 
+@pytest.mark.parametrize(("rest", "state"), [("idle", "done"), ("error", "error")])
+def test_a_menu_that_closes_does_not_bring_back_what_was_seen(story, rest, state):
+    story.sees("working")
+    assert (story.sees(rest), story.sees(None), story.sees(rest)) == (state, "unknown", state)
+    story.gets("x")
+    assert (story.sees(None), story.sees(rest)) == ("unknown", "idle")
+    assert (story.sees("working"), story.sees(rest)) == ("working", state)
+
+
 def test_a_first_dialog_and_an_interrupt_end_in_idle(story):
     assert (story.sees("blocked"), story.sees("idle"), story.sees("working")) == (
         "blocked",

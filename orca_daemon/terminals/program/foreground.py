@@ -1,6 +1,7 @@
 """Which program has a terminal: the launch that is yet to start, a job, or none at a shell's prompt."""
 
 import math
+import sys
 import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -49,6 +50,8 @@ class Foreground:
             return Occupant(_tidy(identity.name), identity.profile, 0, 0)
         phase = shell.prompt.phase
         if phase in _AROUND_A_PROMPT and shell.in_foreground():
+            return None
+        if sys.platform == "win32" and not shell.has_written:  # asking about a process that is loading blocks
             return None
         occupant = self._examine(self._pty.foreground_pid() or self._pty.pid)
         if not occupant.is_shell:

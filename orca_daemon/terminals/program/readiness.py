@@ -43,7 +43,7 @@ def box_state(standing: Standing, *, profiled: bool, last_write: float, last_out
         return Box.NOT_YET
     moment = max(standing.turn_expected_until(), last_write + _ECHO_SECONDS)
     if profiled and screen.latest_state not in AT_REST:
-        if screen.latest or screen.box_seen:  # a menu, for one
+        if screen.latest or screen.rest:  # the rules know the box, so this is something else, like a menu
             return Box.NOT_YET
         moment = max(moment, last_output + _NO_RULE_SECONDS)
     if moment > now:

@@ -21,9 +21,10 @@ class ScreenReading(msgspec.Struct):
     draft: bool = False  # the prompt box holds text
     accepted: Opinion | None = None
     recognised: bool = False  # a rule has seen more than the program's start
-    box_seen: bool = False  # the rules know this version's prompt box
     in_turn: bool = False
     finished: bool = False  # the last turn ran to its end
+    rest: str | None = None  # `idle` or `error`, whichever the rules saw last
+    seen: bool = False  # a person has dealt with that, so it is no news when a menu closes and shows it again
     interrupted_at: float | None = None
 
     @property
@@ -64,6 +65,7 @@ class ScreenReading(msgspec.Struct):
         elif state == "starting":
             self.in_turn = self.finished = False
         elif state in ("idle", "error"):
-            self.box_seen = True
+            self.seen &= state == self.rest and not self.in_turn
+            self.rest = state
             if self.in_turn:
                 self.in_turn, self.finished = False, state == "idle" and not self.just_interrupted(now)

@@ -97,7 +97,7 @@ class Standing(msgspec.Struct):
         if self.renewed or other_question or winner.state != before.state:
             self.entries += 1
             self.entered_at, self.entered_after_input = offset, self.input_at == offset
-            self.seen = self.renewed = False
+            self.seen, self.renewed = winner.source == "profile" and self.screen.seen, False
             self.submitted_at = None
             if winner.state == "working" and before.state in AT_REST:
                 self.reports.answer = None
@@ -114,8 +114,12 @@ class Standing(msgspec.Struct):
 
     # What a person does
 
+    def mark_seen(self) -> None:
+        self.seen = self.screen.seen = True
+
     def take_input(self, now: float, offset: int, *, submits: bool, interrupts: bool) -> None:
-        self.input_at, self.entered_after_input, self.seen = offset, False, True
+        self.input_at, self.entered_after_input = offset, False
+        self.mark_seen()
         if interrupts:
             self.screen.interrupted_at = now
         elif submits:

@@ -6,6 +6,7 @@ nothing is left to happen, so an idle terminal costs nothing.
 """
 
 import asyncio
+import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
@@ -87,7 +88,7 @@ class Tracker:
         self._on_change = on_change
         self._foreground = Foreground(pty, shell, lambda: profiles.current)
         self._timer: asyncio.TimerHandle | None = None
-        self._looked_at = self._due = 0.0
+        self._looked_at = self._due = self._output_at = -math.inf
         self._judged: tuple[int, int, Profile] | None = None  # the place in the output, and by which profile
         self._echo_end = -1  # where the output ends once the last key, if a letter, has been echoed
         self._stopped = False
@@ -106,6 +107,7 @@ class Tracker:
     # What happens
 
     def on_output(self) -> None:
+        self._output_at = self._output.last_time
         if self.stay or not self._shell.prompt.ready:
             self._look_soon()
 
@@ -144,7 +146,7 @@ class Tracker:
             stay.standing.take_input(now, end, submits=submits(data), interrupts=interrupts(data))
             self._publish(store=stay.standing.submitted_at == now)
             if submits(data):
-                self._looked_at = 0.0  # a short turn must not slip between two looks
+                self._looked_at = -math.inf  # a short turn must not slip between two looks
             self._look_soon()
 
     def report(self, params: ReportParams) -> bool:
@@ -170,7 +172,7 @@ class Tracker:
     def mark_seen(self) -> None:
         self.look()
         if self.stay:
-            self.stay.standing.seen = True
+            self.stay.standing.mark_seen()
             self._publish(store=True)
 
     def profiles_changed(self) -> None:
@@ -204,7 +206,7 @@ class Tracker:
             starting = Opinion("profile" if stay.profile else "tty", "the launch has not begun", "starting")
         elif stay.profile and not stay.standing.screen.recognised and now < stay.began + START_SECONDS:
             starting = Opinion("profile", "no rule has matched yet", "starting")
-        busy = now < self._output.last_time + IDLE_SECONDS or self._activity.says_working
+        busy = now < self._output_at + IDLE_SECONDS or self._activity.says_working
         password = password_prompt(self._pty, self._output.screen.live)
         return password, starting, _OUTPUT if busy else NOTHING_KNOWN
 
@@ -282,7 +284,7 @@ class Tracker:
 
     def _catch_up(self) -> None:
         """Look now if output has come since the last look."""
-        if self._looked_at < self._output.last_time:
+        if self._looked_at < self._output_at:
             self.look()
 
     @property
@@ -310,7 +312,7 @@ class Tracker:
             if standing.state == "starting":
                 moments.append(stay.began + START_SECONDS if stay.job else now + _LOOK_SECONDS)
             elif standing.winner is _OUTPUT:
-                moments.append(self._output.last_time + IDLE_SECONDS)
+                moments.append(self._output_at + IDLE_SECONDS)
         return min((moment for moment in moments if moment > now), default=None)
 
     def _set_timer(self, due: float | None) -> None:

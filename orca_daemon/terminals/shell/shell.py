@@ -82,6 +82,10 @@ class Shell:
         return bool(self._launched.text) and (self.starting or blind)
 
     @property
+    def has_written(self) -> bool:
+        return self._output.ring.end > 0
+
+    @property
     def launch_argv(self) -> list[str]:
         return self._launched.program or [self.name]
 
