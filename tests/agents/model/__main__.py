@@ -49,6 +49,9 @@ class Handler(BaseHTTPRequestHandler):
         try:
             if turn.keyword == "DOFAIL":
                 self._send_json({"error": {"type": "api_error", "message": "mock failure"}}, 500)
+            elif turn.keyword == "DOREFUSE":
+                error = {"type": "invalid_request_error", "message": "mock refusal"}
+                self._send_json({"error": error}, int(turn.argument[:3]))
             elif body.get("stream") or "stream" in path:
                 self._send_events(apis.stream(turn))
             else:

@@ -30,10 +30,6 @@ def _named_event(name, **fields):
     return f"event: {name}\n{_event({'type': name, **fields})}"
 
 
-def _shell_arguments(turn):
-    return {"command": turn.tool_call, "description": _DESCRIPTION}
-
-
 def _anthropic_message(turn, content):
     return {
         "id": f"msg_{turn.number}",
@@ -51,13 +47,14 @@ def _anthropic(turn):
     for piece in turn.text():
         yield _named_event("content_block_delta", index=0, delta={"type": "text_delta", "text": piece})
     yield _named_event("content_block_stop", index=0)
-    if turn.tool_call:
-        block = {"type": "tool_use", "id": f"toolu_{turn.number}", "name": "Bash", "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(_shell_arguments(turn))}
+    if turn.calls_tool:
+        name, arguments = turn.tool_call("Bash", description=_DESCRIPTION)
+        block = {"type": "tool_use", "id": f"toolu_{turn.number}", "name": name, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
         yield _named_event("content_block_start", index=1, content_block=block)
         yield _named_event("content_block_delta", index=1, delta=delta)
         yield _named_event("content_block_stop", index=1)
-    reason = "tool_use" if turn.tool_call else "end_turn"
+    reason = "tool_use" if turn.calls_tool else "end_turn"
     yield _named_event("message_delta", delta={"stop_reason": reason}, usage={"output_tokens": 20})
     yield _named_event("message_stop")
 
@@ -75,14 +72,12 @@ def _openai_responses(turn):
         )
     item["content"] = [{"type": "output_text", "text": text}]
     yield _named_event("response.output_item.done", output_index=0, item=item)
-    if turn.tool_call:
+    if turn.calls_tool:
         name, key = ("exec_command", "cmd") if "exec_command" in turn.tools else ("shell_command", "command")
         # Codex asks the user only for a command that wants to leave its sandbox.
-        arguments = {
-            key: turn.tool_call,
-            "sandbox_permissions": "require_escalated",
-            "justification": "May I make a file?",
-        }
+        name, arguments = turn.tool_call(
+            name, key, sandbox_permissions="require_escalated", justification="May I make a file?"
+        )
         call = {
             "type": "function_call",
             "call_id": f"call_{turn.number}",
@@ -102,11 +97,12 @@ def _openai_chat(turn):
 
     for piece in turn.text():
         yield chunk({"role": "assistant", "content": piece})
-    if turn.tool_call:
-        function = {"name": "bash", "arguments": json.dumps(_shell_arguments(turn))}
+    if turn.calls_tool:
+        name, arguments = turn.tool_call("bash", description=_DESCRIPTION)
+        function = {"name": name, "arguments": json.dumps(arguments)}
         call = {"index": 0, "id": f"call_{turn.number}", "type": "function", "function": function}
         yield chunk({"tool_calls": [call]})
-    yield chunk({}, "tool_calls" if turn.tool_call else "stop")
+    yield chunk({}, "tool_calls" if turn.calls_tool else "stop")
     yield "data: [DONE]\n\n"
 
 
@@ -116,5 +112,8 @@ def _gemini(turn):
 
     for piece in turn.text():
         yield chunk({"text": piece})
-    call = {"functionCall": {"name": "run_shell_command", "args": _shell_arguments(turn)}}
-    yield chunk(call if turn.tool_call else {"text": "\n"}, finishReason="STOP")
+    last = {"text": "\n"}
+    if turn.calls_tool:
+        name, arguments = turn.tool_call("run_shell_command", description=_DESCRIPTION)
+        last = {"functionCall": {"name": name, "args": arguments}}
+    yield chunk(last, finishReason="STOP")

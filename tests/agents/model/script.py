@@ -5,17 +5,20 @@
 | DOSLEEP      | The same, with a command that is silent for 8 seconds                 |
 | DOSLOW       | 8 seconds of silence, then text                                       |
 | DOLONG       | 120 numbered lines                                                    |
-| DOFAIL       | HTTP 500                                                              |
+| DOFAIL       | HTTP 500, which agents retry                                          |
+| DOREFUSE NNN | That HTTP status. 400 ends the turn                                   |
+| DOCALL JSON  | A call of any tool, given as `[name, arguments]`, then text           |
 | DOSAY TEXT   | That text                                                             |
 | none         | 8 numbered lines, over 4 seconds                                      |
 
 Every finished answer ends with `ANSWER-<number of the request>-END`.
 """
 
+import json
 import re
 import time
 
-_KEYWORD = re.compile(r"DO(?:TOOL|SLEEP|SLOW|LONG|FAIL|SAY)")
+_KEYWORD = re.compile(r"DO(?:TOOL|SLEEP|SLOW|LONG|FAIL|REFUSE|CALL|SAY)")
 _COMMANDS = {"DOTOOL": "touch made.txt", "DOSLEEP": "sleep 8 && touch slept.txt"}
 _REMINDER = re.compile(r"<system-reminder>.*?</system-reminder>", re.DOTALL)  # Claude Code adds these
 
@@ -32,12 +35,19 @@ class Turn:
         self.is_aside = not self.tools and "aider" not in body.get("model", "")
         keywords = [] if self.is_aside else _KEYWORD.findall(self.prompt)
         self.keyword = keywords[-1] if keywords else None
+        self.argument = self.prompt.rpartition(self.keyword)[2].strip() if keywords else ""
         self._command = None if self.after_tool else _COMMANDS.get(self.keyword)
 
     @property
-    def tool_call(self):
-        """The shell command to ask for after the text, if any."""
-        return self._command if self.tools else None
+    def calls_tool(self):
+        """Whether a tool call follows the text."""
+        return bool(self.tools) and not self.after_tool and self.keyword in (*_COMMANDS, "DOCALL")
+
+    def tool_call(self, shell_tool, key="command", **more):
+        """The call's name and arguments, given those that this API's agent uses for a shell command."""
+        if self.keyword == "DOCALL":
+            return json.JSONDecoder().raw_decode(self.argument)[0]
+        return shell_tool, {key: self._command, **more}
 
     def text(self):
         """Yield the answer in pieces, at the pace of a model."""
@@ -45,8 +55,8 @@ class Turn:
         if self.is_aside:
             yield '{"title": "Mock task"}' if self.path.endswith("/messages") else "Mock task"
         elif self.keyword == "DOSAY":
-            yield f"{self.prompt.rpartition('DOSAY')[2].strip()}\n{ending}"
-        elif self.tool_call:
+            yield f"{self.argument}\n{ending}"
+        elif self.calls_tool:
             time.sleep(1)
             yield "I need to run a command."
         elif self._command:  # aider finds shell commands in the text
@@ -74,11 +84,12 @@ def _last_prompt(body):
     for message in reversed(body.get("messages") or body.get("input") or body.get("contents") or []):
         content = message.get("content") or message.get("parts") or []
         parts = [{"text": content}] if isinstance(content, str) else content
-        after_tool = after_tool or _is_tool_result(message, parts)
         if message.get("role") == "user":
+            # After a refused call, Claude Code puts its result and the next prompt in one message.
             text = _REMINDER.sub("", "\n".join(part.get("text", "") for part in parts)).strip()
             if text:
                 return text, after_tool
+        after_tool = after_tool or _is_tool_result(message, parts)
     return "", after_tool
 
 
