@@ -3,7 +3,8 @@
 from orca_daemon.agents.identity import Identity, identify, program_index
 from orca_daemon.agents.parsing import ProfileError, parse_profile
 from orca_daemon.agents.profile import Profile
-from orca_daemon.agents.verdict import Verdict, View, judge
+from orca_daemon.agents.verdict import Verdict, judge
+from orca_daemon.agents.view import View
 
 __all__ = [
     "Identity",

@@ -7,10 +7,14 @@ from typing import Any
 
 import msgspec
 
-from orca_daemon.agents.patterns import PLACES, compile_pattern
+from orca_daemon.agents.patterns import PLACES, compile_pattern, expand
 from orca_daemon.agents.profile import Profile, Rule
 
 Path = list[str | int]  # of a value in the file, such as ["rules", 2, "state"]
+
+_PATTERN_KEYS = {
+    field.name: field.encode_name for field in msgspec.structs.fields(Rule) if field.name in PLACES
+}
 
 
 class ProfileError(ValueError):
@@ -33,7 +37,10 @@ def parse_profile(name: str, text: str, base: Profile | None = None, *, check: b
         raise ProfileError(str(error)) from None
     try:
         profile = _convert({"name": name, "commands": [name]} | table)
-        for index, rule in enumerate(profile.rules if check else ()):
+        parts = (base.parts if base else {}) | profile.parts
+        rules = tuple(_expand(rule, parts, ["rules", index]) for index, rule in enumerate(profile.rules))
+        profile = msgspec.structs.replace(profile, rules=rules)
+        for index, rule in enumerate(rules if check else ()):
             _check(rule, ["rules", index])
     except _Fault as fault:
         raise ProfileError(f"{fault.cause} (at line {_line_of(fault.path, text)})") from None
@@ -52,14 +59,24 @@ def _convert(table: dict[str, Any]) -> Profile:
         raise _Fault(path, ": ".join([*keys[-1:], cause[:200]])) from None
 
 
+def _expand(rule: Rule, parts: dict[str, str], path: Path) -> Rule:
+    sources = {}
+    for place, key in _PATTERN_KEYS.items():
+        try:
+            sources[place] = expand(getattr(rule, place), parts)
+        except ValueError as error:
+            raise _Fault([*path, key], error) from None
+    return msgspec.structs.replace(rule, **sources)
+
+
 def _check(rule: Rule, path: Path) -> None:
     groups: set[str] = set()
-    for field in msgspec.structs.fields(Rule):
-        if field.name in PLACES and (source := getattr(rule, field.name)):
+    for place, key in _PATTERN_KEYS.items():
+        if source := getattr(rule, place):
             try:
-                groups.update(name.decode() for name in compile_pattern(source, field.name).groupindex)
+                groups.update(name.decode() for name in compile_pattern(source, place).groupindex)
             except ValueError as error:
-                raise _Fault([*path, field.encode_name], error) from None
+                raise _Fault([*path, key], error) from None
     if not rule.patterns:
         raise _Fault(path, "a rule needs a pattern: title, bottom, beforeCursor, afterCursor or screen")
     if (rule.state == "blocked") != (rule.reason is not None):

@@ -21,12 +21,13 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rename
     state: State
     reason: Reason | None = None
     message: str | None = None  # `$name` is what the group `(?P<name>...)` matched
-    draft: bool = False
-    title: str | None = None
-    bottom: str | None = None
-    before_cursor: str | None = None
-    after_cursor: str | None = None
-    screen: str | None = None
+    at_start: bool = False  # only until the prompt box has been seen
+    unwrap: bool = False  # a full row runs on into the next
+    title: str = ""
+    bottom: str = ""
+    before_cursor: str = ""
+    after_cursor: str = ""
+    screen: str = ""
 
     @functools.cached_property
     def patterns(self) -> list[tuple[str, Any]]:
@@ -41,4 +42,5 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, ren
     packages: tuple[Word, ...] = ()  # as `npx` or `uvx` take them, and as folders in `node_modules`
     clear_keys: tuple[Word, ...] = ()
     resume: tuple[Word, ...] = ()  # an argv, in which `{session}` stands for the conversation
+    parts: dict[str, str] = {}  # `{{name}}` in a pattern stands for one of these
     rules: Annotated[tuple[Rule, ...], Meta(max_length=MAX_RULES)] = ()

@@ -2,11 +2,13 @@
 
 import asyncio
 import os
+import random
 import sys
 
 import pytest
 
 from orca_daemon.agents import View, identify, judge
+from orca_daemon.agents.profile import MAX_RULES
 from orca_daemon.state.profiles import MAX_FILE_BYTES, MAX_FILES, Profiles
 
 BUILTIN = ["aider", "claude", "codex", "gemini", "opencode"]
@@ -78,8 +80,26 @@ async def test_an_override_keeps_what_it_does_not_mention(profiles, tmp_path):
     own = identify([["gem"]], profiles.current).profile
     assert sorted(names(profiles)) == BUILTIN
     assert (own.name, own.packages, own.rules[1:]) == ("gemini", builtin.packages, builtin.rules[:-1])
-    assert judge(own, titled("✦  Working…")).state == "working"
-    assert judge(own, titled("✦  Working… mute")) is None
+    box = View("✦  Working…", ["▄▄▄▄", " >", "▀▀▀▀"], (3, 1), 80, False)
+    assert judge(own, box).state == "working"
+    assert judge(own, box._replace(title="✦  Working… mute")) is None
+
+
+async def test_an_override_can_use_the_built_in_parts_and_its_own(profiles, tmp_path):
+    rule = 'name = "mine"\nstate = "idle"\nbeforeCursor = "{{greeting}}\\n{{box}}"'
+    (tmp_path / "codex.toml").write_text(f'[parts]\ngreeting = "Hello|Hi"\n[[rules]]\n{rule}')
+    await profiles.refresh()
+    verdict = judge(profiles.current[0], View(None, ["Hello", "› fix"], (5, 1), 80, False))
+    assert (verdict.rule, verdict.draft) == ("mine", True)
+
+
+async def test_the_slowest_patterns_on_the_worst_screen_are_given_up(profiles, tmp_path):
+    slow = '[[rules]]\nname = "slow"\nstate = "idle"\nscreen = "[ab]*a[ab]{590}c"\n' * (MAX_RULES - 1)
+    (tmp_path / "slow.toml").write_text(f'{slow}[[rules]]\nname = "last"\nstate = "working"\ntitle = "^"')
+    await profiles.refresh()
+    noise = "".join(random.Random(1).choices("ab", k=100_000))
+    assert judge(profiles.current[0], titled("")).rule == "last"
+    assert judge(profiles.current[0], View(None, [noise], (0, 0), len(noise), False)) is None
 
 
 async def test_a_file_as_windows_saves_it_reads_like_a_clean_one(profiles, tmp_path):
@@ -103,6 +123,7 @@ async def test_a_file_as_windows_saves_it_reads_like_a_clean_one(profiles, tmp_p
         ("^Busy", "a)(b", 7, "not valid RE2"),
         ("^Busy", ".{999}", 7, "too large"),
         ("^Busy", "a" * 5000, 7, "at most 4096"),
+        ("^Busy", "{{spinner}}", 7, "no part named 'spinner'"),
         ("title = '^Busy'", "", 4, "needs a pattern"),
         ('reason = "permission"', "", 11, "reason"),
         ("$command", "$comand", 13, "group"),
