@@ -31,8 +31,7 @@ beforeCursor = '^toy> '
 [[rules]]
 name = "draft"
 state = "idle"
-draft = true
-beforeCursor = '^toy> .+'
+beforeCursor = '^toy> (?P<draft>.+)'
 
 [[rules]]
 name = "thinking"

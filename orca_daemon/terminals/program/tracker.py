@@ -253,7 +253,8 @@ class Tracker:
         place = ring.end, ring.resizes, occupant.profile
         if place != self._judged or standing.screen.due:
             self._judged = place
-            view = View(screen.title, screen.visible(), screen.cursor, screen.cols, screen.alternate)
+            started = standing.screen.box_seen or standing.screen.in_turn
+            view = View(screen.title, screen.visible(), screen.cursor, screen.cols, screen.alternate, started)
             standing.take_verdict(judge(occupant.profile, view), now)
 
     def _decide(self, stay: Stay) -> None:
