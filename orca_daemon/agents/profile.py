@@ -12,6 +12,10 @@ MAX_RULES = 64
 Word = Annotated[str, Meta(min_length=1, max_length=256)]
 State = Literal["starting", "working", "blocked", "idle", "error", "unknown"]
 Reason = Literal["permission", "question", "auth"]
+Argument = Annotated[str, Meta(pattern=r"^[^\x00]*$")]
+Variable = Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
+FileName = Annotated[str, Meta(pattern=r"^(\.?[\w-][\w.-]*/)*[\w-][\w.-]*$")]  # never `..`, nor absolute
+Text = str | dict[str, Any]  # a table is written as JSON
 
 
 class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rename="camel", dict=True):
@@ -36,6 +40,16 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rename
         return [(place, compile_pattern(source, place)) for place, source in sources.items() if source]
 
 
+class Hooks(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rename="camel"):
+    """What `hooks` on a create adds to the agent's launch. `hooks.py` fills in the placeholders."""
+
+    args: tuple[Argument, ...] = ()
+    after: tuple[Word, ...] = ()  # flags with a value. `args` go after the last of them, so as to win
+    env: dict[Variable, Text] = {}
+    files: dict[FileName, Text] = {}
+    after_turn: tuple[Argument, ...] = ()  # an argv that the daemon runs, for an agent that can run no hook
+
+
 class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rename="camel"):
     name: Word
     commands: tuple[Word, ...]  # names of the program, a script or a Python module
@@ -43,4 +57,5 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, ren
     clear_keys: tuple[Word, ...] = ()
     resume: tuple[Word, ...] = ()  # an argv, in which `{session}` stands for the conversation
     parts: dict[str, str] = {}  # `{{name}}` in a pattern stands for one of these
+    hooks: Hooks | None = None
     rules: Annotated[tuple[Rule, ...], Meta(max_length=MAX_RULES)] = ()

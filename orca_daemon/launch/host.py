@@ -18,6 +18,7 @@ class Host(Protocol):
     platform: str  # `linux`, `darwin` or `win32`
     environ: Mapping[str, str]
     home: str
+    python: str  # the interpreter that runs the daemon
     arg_max: int  # POSIX: the bytes that one program's arguments and environment may take together
 
     def is_file(self, path: str) -> bool: ...
@@ -43,6 +44,7 @@ class LocalHost:
         self.platform: str = sys.platform
         self.environ: Mapping[str, str] = dict(environ)
         self.home = os.path.expanduser("~")
+        self.python = sys.executable
         self.arg_max = 0
         if sys.platform != "win32":
             self.arg_max = os.sysconf("SC_ARG_MAX")

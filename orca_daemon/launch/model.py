@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from orca_daemon.agents import Profile
 from orca_daemon.protocol.hosts import Project
 from orca_daemon.protocol.terminals import CreateParams
 
@@ -15,6 +16,8 @@ class LaunchRequest:
     folder: str  # private to this terminal, for `files`; the caller makes and removes it
     default_shell: str | None  # the `terminal.shell` setting
     prompt_marks: bool
+    profiles: Sequence[Profile] = ()
+    daemon_home: str = ""  # by which an agent's hooks find this daemon
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,3 +48,5 @@ class LaunchPlan:
     command_marks: bool  # it will mark each command's output too (C and D), which `terminal.run` needs
     local: bool  # the shell is a process of this host's own system, not behind ssh or wsl.exe
     warnings: Sequence[str]
+    hooks: bool = False  # the agent's hooks were added
+    after_turn: Sequence[str] = ()  # the one among them that the daemon runs

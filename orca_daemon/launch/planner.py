@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from orca_daemon.launch import checks, environment, paths, selection
+from orca_daemon.launch import agent_hooks, checks, environment, paths, selection
 from orca_daemon.launch.host import Host
 from orca_daemon.launch.model import LaunchPlan, LaunchRequest, Typed
 from orca_daemon.launch.runtimes import ssh, wsl
@@ -26,16 +26,24 @@ def plan_launch(request: LaunchRequest, host: Host) -> LaunchPlan:
         request = dataclasses.replace(request, params=params)
     selection.check_selection(request, host)
     checks.check_params(params)
+    agent_hooks.check(request)
     warnings: list[str] = []
     given = environment.given(host, params.env, request.handle, warnings)
     if project and project.runtime.kind == "ssh":
+        agent_hooks.warn_if_asked(request, "over SSH", warnings)
         return _over_ssh(request, project, given, host, warnings)
     shell = selection.choose_shell(request, host, warnings)
     env = environment.whole(host, given, params.env)
     checks.check_sizes(params.argv or (), env, host)
     if shell.distro:
         env = environment.merged(host, env, wsl.shared_variables(given, env))
+        agent_hooks.warn_if_asked(request, "from WSL", warnings)
         return _in_wsl(request, shell, env, host, warnings)
+    if hooked := agent_hooks.plan(request, host, warnings):
+        request = dataclasses.replace(request, params=msgspec.structs.replace(params, argv=hooked.argv))
+        plan = _on_host(request, shell, environment.merged(host, env, hooked.env), host, warnings)
+        files = {**plan.files, **hooked.files}
+        return dataclasses.replace(plan, files=files, hooks=True, after_turn=hooked.after_turn)
     return _on_host(request, shell, env, host, warnings)
 
 

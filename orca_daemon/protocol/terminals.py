@@ -78,6 +78,9 @@ class CreateParams(Params):
     command: Annotated[str | None, doc("Text in the shell's language, run inside the shell.")] = None
     argv: Annotated[list[str] | None, doc("A program and its exact arguments, run inside the shell.")] = None
     exit_with_command: Annotated[bool, doc("End the terminal with the program's own status.")] = False
+    hooks: Annotated[bool, doc("Add the hooks of the agent in `argv`, which report its answers whole.")] = (
+        False
+    )
     client_mutation_id: Annotated[Name | None, doc("Repeating it returns the first terminal.")] = None
     dry_run: Annotated[bool, doc("Return the plan and create nothing.")] = False
 

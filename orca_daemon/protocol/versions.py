@@ -8,6 +8,7 @@ PROGRAM_STATE = "terminal.program-state.v1"  # `program`, report, seen, explain,
 PROMPT = "terminal.prompt.v1"
 SEND_ONCE = "terminal.send-once.v1"  # `clientMutationId` and `force` of a send
 WAIT_WHILE_RUNNING = "terminal.wait-while-running.v1"
+HOOKS = "terminal.create-hooks.v1"
 
 CAPABILITIES = (
     SHELL_SELECTION,
@@ -22,4 +23,5 @@ CAPABILITIES = (
     PROMPT,
     SEND_ONCE,
     WAIT_WHILE_RUNNING,
+    HOOKS,
 )

@@ -37,6 +37,8 @@ async def create(
     settings: TerminalSettings,
     find_project: Callable[[str], Project],
 ) -> CreateResult:
+    if params.hooks:
+        await pool.profiles.refresh()
     mutation = None
     if params.client_mutation_id and not params.dry_run:
         digest = hashlib.sha256(msgspec.json.encode(params, order="sorted")).hexdigest()
@@ -52,6 +54,8 @@ async def create(
         folder=pool.store.launch_files.folder(handle),
         default_shell=settings.shell,
         prompt_marks=settings.prompt_marks,
+        profiles=pool.profiles.current,
+        daemon_home=pool.home.folder,
     )
     if params.dry_run:
         plan = await asyncio.to_thread(plan_launch, request, host)
@@ -156,6 +160,8 @@ async def _spawn_planned(
         rows=params.rows,
         created_at=datetime.now(UTC),
         mutation=mutation,
+        hooks=plan.hooks,
+        after_turn=list(plan.after_turn),
         launch=PendingLaunch(
             plan.startup.text if plan.startup else None, list(plan.argv[1:]), params.argv or []
         ),

@@ -35,6 +35,7 @@ def _backend(home: Home) -> Backend:
 
 class Pool:
     def __init__(self, home: Home, settings: Settings) -> None:
+        self.home = home
         self.backend = _backend(home)
         self.store = Store(home, keep_contents=settings.terminal.store_contents)
         self.limits = settings.limits

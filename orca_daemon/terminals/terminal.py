@@ -22,6 +22,7 @@ from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.output.reader import Reader
 from orca_daemon.terminals.output.screen import KeptScreen
 from orca_daemon.terminals.program.activity import Activity
+from orca_daemon.terminals.program.after_turn import AfterTurn
 from orca_daemon.terminals.program.attention import Attention
 from orca_daemon.terminals.program.prompting import Prompter, Turn
 from orca_daemon.terminals.program.readiness import refuse_approval
@@ -97,7 +98,12 @@ class Terminal:
         self.tracker: Tracker | None = None
         if pty:
             self.tracker = Tracker(
-                pty, self.output, self._shell, self.activity, memory, services.profiles, self._changed
+                pty, self.output, self._shell, self.activity, memory, services.profiles, self._program_changed
+            )
+        self._after_turn = None
+        if self.tracker and record.after_turn:
+            self._after_turn = AfterTurn(
+                record.handle, record.after_turn, self.tracker, self.output, self._tasks
             )
         self.sends = Ledger(memory, Slot.SENDS, wire.SendResult)
         self.waits = Waits(
@@ -245,6 +251,11 @@ class Terminal:
         self._attention.on_input(data)
         if self.tracker:
             self.tracker.on_input(data)
+
+    def _program_changed(self) -> None:
+        self._changed()
+        if self._after_turn:
+            self._after_turn.on_change()
 
     def _attention_changed(self) -> None:
         self.saver.record_changed()

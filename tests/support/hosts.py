@@ -20,6 +20,7 @@ POSIX_SHELLS = ("bash", "zsh", "fish", "dash", "nu", "ksh", "sh", "pwsh")
 
 class FakeHost:
     arg_max = 2**21
+    python = "python"
 
     def __init__(self, platform, home, environ, files, folders):
         self.platform, self.home, self.environ = platform, home, environ
@@ -65,9 +66,9 @@ class FakeHost:
     def log_once(self, message):
         self.log.append(message)
 
-    def plan(self, setting=None, project=None, marks=True, **params):
+    def plan(self, setting=None, project=None, marks=True, profiles=(), **params):
         return plan_launch(
-            LaunchRequest(CreateParams(**params), project, "t1", self.state, setting, marks), self
+            LaunchRequest(CreateParams(**params), project, "t1", self.state, setting, marks, profiles), self
         )
 
     def refusal(self, *arguments, **params):

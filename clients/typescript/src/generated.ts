@@ -81,6 +81,8 @@ export interface CreateParams {
   argv?: Array<string> | null;
   /** End the terminal with the program's own status. */
   exitWithCommand?: boolean;
+  /** Add the hooks of the agent in `argv`, which report its answers whole. */
+  hooks?: boolean;
   /** Repeating it returns the first terminal. */
   clientMutationId?: string | null;
   /** Return the plan and create nothing. */

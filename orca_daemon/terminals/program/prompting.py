@@ -76,6 +76,7 @@ class Prompter:
             raise OrcaError(
                 "outcome_unknown",
                 "The daemon stopped while it typed this prompt. Read the screen: it may be in the box.",
+                reason="partly_typed",
             )
         return turn.result or await self._follow(turn, params.wait, deadline, share)
 

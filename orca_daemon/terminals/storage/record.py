@@ -56,6 +56,7 @@ class Record(_Stored, kw_only=True):
     final_offset: int = 0
     last_output: float | None = None  # Unix time
     hooks: bool = False  # its agent was launched with hooks, which report each answer
+    after_turn: list[str] = []  # the argv that fetches an answer, for an agent that cannot report it
 
     def for_disk(self) -> bytes:
         """The time of the last output goes with the screen instead, so output rewrites no record."""
