@@ -103,6 +103,15 @@ def test_the_callers_terminal_is_left_sane(daemon, xterm, ending):
     assert used[used["active"]]["rows"] == fresh[fresh["active"]]["rows"]
 
 
+def test_a_killed_programs_keyboard_is_turned_off_in_the_callers_terminal_too(daemon):
+    handle = create(daemon, command=r"printf '\033[>1uon%d' 2; sleep 600")
+    wait(daemon, handle, "text", pattern="^on2")
+    with Console(daemon, "terminal", "attach", handle) as console:
+        console.expect(rb"\x1b\[>1u")
+        daemon.call("terminal.signal", terminal=handle, signal="KILL")
+        console.expect(rb"\x1b\[=0u\x1b\[>4;0m\x1b\]133;D")
+
+
 def test_ctrl_c_in_a_flood_skips_to_the_prompt(daemon):
     handle = create(daemon, command="read; yes $(printf %0100d 0) | head -c 6000000; echo END$((1))")
     with Console(daemon, "terminal", "attach", handle) as console:

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 
 from orca_cli import console, output
 from orca_cli.detach_key import DetachScanner
+from orca_cli.left_keyboard import LeftKeyboard
 from orca_client import (
     AsyncClient,
     Ended,
@@ -38,6 +39,7 @@ class Attachment:
         self._size = console.size()
         self._drawn_size: tuple[int, int] | None = None
         self._drawn_offset = 0  # a snapshot has shown everything before it
+        self._keyboard = LeftKeyboard()
         self._notice_shown = False
         self._typed = False  # since the last look at how far behind we are
         self.undelivered_bytes = 0
@@ -119,7 +121,7 @@ class Attachment:
 
     async def _show_output(self, piece: Output) -> None:
         if data := piece.data[max(self._drawn_offset - piece.offset, 0) :]:
-            output.write(data)
+            output.write(self._keyboard.clean(data))
         # Whoever presses Ctrl-C in a flood wants the prompt, not the megabytes that we have yet to draw.
         if self._typed and len(data) >= _FLOOD_PIECE:
             self._typed = False
@@ -146,7 +148,7 @@ class Attachment:
         return True
 
     def _draw(self, ansi: str, size: tuple[int, int], offset: int) -> None:
-        output.write(console.SANE + _CLEAR + ansi.encode())
+        output.write(console.SANE + _CLEAR + self._keyboard.clean(ansi.encode()))
         self._drawn_size, self._drawn_offset, self._notice_shown = size, offset, False
 
     def _notice(self, message: str) -> None:
