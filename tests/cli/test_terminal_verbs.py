@@ -94,7 +94,10 @@ def test_an_unsatisfied_wait_exits_1_but_is_no_error(daemon):
     handle = create(daemon)
     done = daemon.cli("terminal", "wait", handle, "--for", "exit", "--timeout-ms", 1, "--json")
     assert done.returncode == 1
-    assert json.loads(done.stdout) == {"ok": True, "result": {"satisfied": False, "reason": "timeout"}}
+    assert json.loads(done.stdout) == {
+        "ok": True,
+        "result": {"satisfied": False, "reason": "timeout", "program": None},
+    }
     ended = create(daemon, command="exit 7", exitWithCommand=True)
     assert text(daemon, "terminal", "wait", ended, "exit") == "7\n"
 

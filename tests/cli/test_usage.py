@@ -97,7 +97,14 @@ def test_the_version_needs_no_daemon(caller):
 
 
 @pytest.mark.parametrize(
-    "line", ["terminal list", "terminal create --title t", "terminal send t x", "status"]
+    "line",
+    [
+        "terminal list",
+        "terminal create --title t",
+        "terminal send t x",
+        "terminal report done --terminal t",
+        "status",
+    ],
 )
 def test_a_one_shot_verb_imports_nothing_heavy(daemon, line):
     daemon.call("terminal.create", title="t")

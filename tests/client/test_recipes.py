@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import stand_in_agent
 from tests.support.programs import need
 from tests.support.rpc import DEADLINE
 
@@ -25,8 +26,7 @@ RECIPES = [
 def test_recipe(caller, tmp_path, language, code):
     programs = tmp_path / "bin"
     programs.mkdir()
-    (programs / "agent").write_text(f"#!{sys.executable}\n{Path(__file__).with_name('agent.py').read_text()}")
-    (programs / "agent").chmod(0o700)
+    stand_in_agent.install(programs, caller)
     if "vim" in code:
         (programs / "vim").symlink_to(need("vim"))
     caller.env["PATH"] = f"{programs}:{Path(sys.executable).parent}:{caller.env['PATH']}"

@@ -7,6 +7,7 @@ from functools import cached_property
 from orca_cli import output
 from orca_cli.usage import UsageError
 from orca_daemon.calling import one_shot
+from orca_daemon.calling.capabilities import Gate
 from orca_daemon.calling.messages import encode_request
 from orca_daemon.calling.target import Target, is_local, local_target, named_target
 from orca_daemon.protocol.errors import OrcaError
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _STATUS_SECONDS = 15.0
-_SLOW_METHODS = ("terminal.wait", "terminal.run")
-_DEFAULT_TIMEOUT_MS = 300_000  # repeats the protocol's default, since importing that would load msgspec
+_SLOW_METHODS = ("terminal.wait", "terminal.run", "terminal.prompt")
+DEFAULT_TIMEOUT_MS = 300_000  # repeats the protocol's default, since importing that would load msgspec
 
 
 class Context:
@@ -51,9 +52,12 @@ class Context:
         """Make one call, by default with the verb's flags as its parameters."""
         params = self.params if params is None else params
         body = encode_request(method, params, 1)
+        if gate := Gate.of(method, params):
+            with gate:
+                gate.check(self.call("status.get", {}))
         timeout = _STATUS_SECONDS if method == "status.get" else one_shot.ANSWER_SECONDS
         if method in _SLOW_METHODS:
-            timeout += min(max(params.get("timeoutMs", _DEFAULT_TIMEOUT_MS), 0), 2**31) / 1000
+            timeout += min(max(params.get("timeoutMs", DEFAULT_TIMEOUT_MS), 0), 2**31) / 1000
         may_start, self._may_start = self._may_start and not self.named_target, False
         try:
             return self._post(body, timeout)

@@ -44,7 +44,10 @@ def family_help(family: str) -> list[str]:
     examples = [verb.examples[0] for verb in verbs.values()] if family else _EXAMPLES
     return _page(
         " ".join(filter(None, ["orca", family, "VERB [FLAGS]"])),
-        {"Verbs": columns([(name, verb.summary) for name, verb in verbs.items()]), "Examples": examples},
+        {
+            "Verbs": columns([(name, verb.summary.partition("\n")[0]) for name, verb in verbs.items()]),
+            "Examples": examples,
+        },
         "Terminals that outlive their daemon, for people and for programs.\n"
         "Every verb takes --json, --environment NAME and --help. `orca --version` prints the version.",
     )

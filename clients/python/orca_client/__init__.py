@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from orca_client._stream import AsyncStream
     from orca_client._sync import Client, Events, Stream
     from orca_daemon.protocol.streams import Changed, Ended, Exited, InputRejected, Output, Reset, Resized
-    from orca_daemon.protocol.terminals import Terminal
+    from orca_daemon.protocol.terminals import Program, Terminal
 
 __all__ = [
     "AsyncClient",
@@ -27,6 +27,7 @@ __all__ = [
     "LinkChanged",
     "OrcaError",
     "Output",
+    "Program",
     "Reset",
     "Resized",
     "Stream",
@@ -48,7 +49,7 @@ _SOURCES = {
         "Reset",
         "Resized",
     ),
-    "orca_daemon.protocol.terminals": ("Terminal",),
+    "orca_daemon.protocol.terminals": ("Program", "Terminal"),
 }
 
 if not TYPE_CHECKING:  # a checker that saw this would accept any misspelt name

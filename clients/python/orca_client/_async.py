@@ -9,10 +9,12 @@ import msgspec
 from orca_client._connector import Connector
 from orca_client._events import AsyncEvents
 from orca_client._stream import DEFAULT_WINDOW, AsyncStream
-from orca_daemon.calling.create import ShellGate, callers_path, in_callers_folder
+from orca_daemon.calling.capabilities import Gate
+from orca_daemon.calling.create import callers_path, in_callers_folder
 from orca_daemon.calling.target import Target, named_target
 from orca_daemon.protocol import devices as d
 from orca_daemon.protocol import hosts as h
+from orca_daemon.protocol import programs as p
 from orca_daemon.protocol import terminals as t
 from orca_daemon.protocol.base import Result
 from orca_daemon.protocol.errors import OrcaError
@@ -34,6 +36,7 @@ class CreateOptions(TypedDict, total=False):
     command: str | None
     argv: Sequence[str] | None
     exit_with_command: bool
+    hooks: bool
     client_mutation_id: str | None
 
 
@@ -101,11 +104,11 @@ class AsyncClient:
         await self._connector.close()
 
     async def call(self, method: str, params: Mapping[str, Any] | None = None) -> Any:
-        """Call any method with its wire names, and return plain JSON. The `shell` gate applies here too."""
+        """Call any method with its wire names, and return plain JSON. Capabilities are checked here too."""
         params = dict(params or {})
-        if method != "terminal.create" or params.get("shell") is None:
+        if not (gate := Gate.of(method, params)):
             return await (await self._connector.connection()).call(method, params)
-        with ShellGate(str(params["shell"])) as gate:
+        with gate:
             connection = await self._connector.connection()
             gate.check(await connection.call("status.get", {}))
         # Use the connection that was checked. A new one might lead to another daemon.
@@ -172,11 +175,47 @@ class AsyncClient:
         enter: bool = False,
         interrupt: bool = False,
         if_foreground_pid: int | None = None,
+        force: bool = False,
+        client_mutation_id: str | None = None,
     ) -> t.SendResult:
         """Queue input, in this order: interrupt, text, paste, keys, enter. It is never retried."""
         typed = _wire(text=text, paste=paste, keys=keys, enter=enter, interrupt=interrupt)
-        guard = _wire(terminal=terminal, if_foreground_pid=if_foreground_pid)
-        return _typed(await self.call("terminal.send", guard | typed), t.SendResult)
+        guards = _wire(
+            if_foreground_pid=if_foreground_pid, force=force, client_mutation_id=client_mutation_id
+        )
+        return _typed(await self.call("terminal.send", {"terminal": terminal} | typed | guards), t.SendResult)
+
+    async def terminal_prompt(
+        self,
+        terminal: str,
+        text: str,
+        *,
+        wait: bool = False,
+        timeout_ms: int | None = None,
+        client_mutation_id: str | None = None,
+    ) -> p.PromptResult:
+        """Prompt an agent. After `outcome_unknown`, repeat it with the same `client_mutation_id`."""
+        options = _wire(wait=wait, timeout_ms=timeout_ms, client_mutation_id=client_mutation_id)
+        return await self._call("terminal.prompt", p.PromptResult, terminal=terminal, text=text, **options)
+
+    async def terminal_report(
+        self,
+        terminal: str,
+        *,
+        state: Literal["starting", "working", "blocked", "done", "idle", "error", "unknown"] | None = None,
+        reason: Literal["permission", "question", "auth"] | None = None,
+        message: str | None = None,
+        answer: str | None = None,
+        session: str | None = None,
+    ) -> p.ReportResult:
+        said = _wire(state=state, reason=reason, message=message, answer=answer, session=session)
+        return await self._call("terminal.report", p.ReportResult, terminal=terminal, **said)
+
+    async def terminal_seen(self, terminal: str) -> t.TerminalResult:
+        return await self._call("terminal.seen", t.TerminalResult, terminal=terminal)
+
+    async def terminal_explain(self, terminal: str) -> p.ExplainResult:
+        return await self._call("terminal.explain", p.ExplainResult, terminal=terminal)
 
     async def terminal_read(
         self, terminal: str, *, screen: bool = False, cursor: int | None = None, limit: int | None = None
@@ -193,18 +232,18 @@ class AsyncClient:
     async def terminal_wait(
         self,
         terminal: str,
-        for_: Literal["exit", "text", "idle", "prompt", "tui-idle"],
+        for_: Literal["exit", "text", "idle", "prompt", "tui-idle", "blocked", "settled"],
         *,
         pattern: str | None = None,
         since: int | None = None,
         idle_ms: int | None = None,
         timeout_ms: int | None = None,
+        while_running: bool = False,
     ) -> t.WaitResult:
         """Giving up is no exception: look at `satisfied`."""
-        params = _wire(
-            terminal=terminal, for_=for_, pattern=pattern, since=since, idle_ms=idle_ms, timeout_ms=timeout_ms
-        )
-        return _typed(await self.call("terminal.wait", params), t.WaitResult)
+        what = _wire(terminal=terminal, for_=for_, pattern=pattern, since=since, idle_ms=idle_ms)
+        how_long = _wire(timeout_ms=timeout_ms, while_running=while_running)
+        return _typed(await self.call("terminal.wait", what | how_long), t.WaitResult)
 
     async def terminal_run(
         self, terminal: str, command: str, *, timeout_ms: int | None = None

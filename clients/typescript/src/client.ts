@@ -1,11 +1,10 @@
+import { requireCapabilities } from "./capabilities.js";
 import type { Method, Params, Result } from "./connection.js";
-import { OrcaError } from "./errors.js";
-import type { Changed, CreateParams, Terminal } from "./generated.js";
+import type { Changed, Terminal } from "./generated.js";
 import { resolve } from "./http.js";
 import { type ClientState, Link } from "./link.js";
 import { type StreamOptions, TerminalStream } from "./stream.js";
 import { TerminalList } from "./terminal-list.js";
-import { SHELL_SELECTION } from "./wire.js";
 
 export interface ClientOptions {
   /** Such as `http://127.0.0.1:6768`. */
@@ -44,14 +43,7 @@ export class OrcaClient {
    */
   async call<M extends Method>(method: M, ...[params]: Arguments<M>): Promise<Result<M>> {
     const connection = this.#link.connection ?? (await this.#link.ready());
-    // A host that predates `shell` would start its default shell, and report success.
-    const picksShell = method === "terminal.create" && (params as CreateParams | undefined)?.shell != null;
-    if (picksShell && !connection.capabilities.includes(SHELL_SELECTION)) {
-      throw new OrcaError(
-        "incompatible_runtime",
-        "This host is too old to choose a shell, so nothing was created. Upgrade it, or leave out `shell`.",
-      );
-    }
+    requireCapabilities(connection.capabilities, method, params ?? {});
     return connection.call(method, params ?? {});
   }
 

@@ -1,3 +1,4 @@
+import { requireCapabilities } from "./capabilities.js";
 import type { Connection, Notification } from "./connection.js";
 import { OrcaError } from "./errors.js";
 import type { SendParams, SendResult, SubscribeParams, Viewport } from "./generated.js";
@@ -81,6 +82,7 @@ export class TerminalStream implements AsyncIterable<StreamEvent> {
   async send(input: Omit<SendParams, "terminal" | "subscription">): Promise<SendResult> {
     // Nothing is awaited while connected, so that a `write` made after this cannot overtake it.
     const connection = this.#link.connection ?? (await this.#link.ready());
+    requireCapabilities(connection.capabilities, "terminal.send", input);
     const subscription = this.#subscription?.connection === connection ? this.#subscription.id : undefined;
     return connection.call("terminal.send", { ...input, terminal: this.#params.terminal, subscription });
   }

@@ -9,8 +9,6 @@ export const CLOSE_RESTARTING = 1012;
 export const CLOSE_REVOKED = 4001;
 export const CLOSE_NO_HEARTBEAT = 4002;
 
-export const SHELL_SELECTION = "terminal.create-shell-selection.v1";
-
 export interface OutputFrame {
   subscription: number;
   offset: number;

@@ -149,6 +149,14 @@ test("an old host never gets a create with a shell", async (t) => {
   t.after(() => old.close());
   const client = connect(t, { url: `http://127.0.0.1:${old.address().port}` });
   await assert.rejects(client.call("terminal.create", { shell: "cmd" }), { code: "incompatible_runtime" });
+  for (const [method, params] of [
+    ["terminal.create", { argv: ["claude"], hooks: true }],
+    ["terminal.prompt", { terminal: "fix", text: "Go" }],
+    ["terminal.wait", { terminal: "fix", for: "settled" }],
+    ["terminal.send", { terminal: "fix", text: "y", clientMutationId: "once" }],
+  ]) {
+    await assert.rejects(client.call(method, params), { code: "incompatible_runtime" });
+  }
   await client.call("terminal.list");
   assert.deepEqual(methods, ["status.get", "terminal.list"]);
 });

@@ -4,6 +4,8 @@ import { OrcaClient, type Terminal } from "orca-daemon-client";
 
 export async function use(client = new OrcaClient({ url: "", token: "" })): Promise<Terminal[]> {
   await client.call("terminal.wait", { terminal: "build", for: "exit" });
+  const { answer } = await client.call("terminal.prompt", { terminal: "fix", text: "Go", wait: true });
+  answer satisfies string | null;
   // @ts-expect-error: no such method
   await client.call("terminal.explode");
   // @ts-expect-error: a required parameter is missing

@@ -4,7 +4,7 @@ from orca_cli import output
 from orca_cli.context import Context
 from orca_cli.flags import Flag, verb
 from orca_cli.usage import UsageError
-from orca_daemon.calling.create import ShellGate, in_callers_folder
+from orca_daemon.calling.create import in_callers_folder
 
 
 def _variable(text: str) -> tuple[str, str]:
@@ -21,6 +21,7 @@ def _variable(text: str) -> tuple[str, str]:
     Flag("command", "TEXT", "Text in the shell's language, run inside the shell."),
     Flag("argv", "PROGRAM ARG...", "A program and its exact arguments, run inside the shell.", trailing=True),
     Flag("exit-with-command", None, "End the terminal with the program's own status."),
+    Flag("hooks", None, "Add the hooks of the agent after `--`, which report its answers whole."),
     Flag("env", "NAME=VALUE", "Add a variable. May be repeated.", _variable, repeat=True),
     Flag("cols", "N", "Width in cells.", int),
     Flag("rows", "N", "Height in cells.", int),
@@ -30,6 +31,7 @@ def _variable(text: str) -> tuple[str, str]:
     examples=[
         "orca terminal create --title demo",
         "orca terminal create --command 'make test' --exit-with-command",
+        "orca terminal create --title fix --hooks -- claude",
         "orca terminal create --project api --attach -- claude 'Fix the failing test'",
     ],
 )
@@ -45,9 +47,6 @@ def terminal_create(context: Context) -> None:
         params["cols"], params["rows"] = map(params.get, ("cols", "rows"), console.size())
     if "env" in params:
         params["env"] = dict(params["env"])
-    if "shell" in params:
-        with ShellGate(params["shell"]) as gate:
-            gate.check(context.call("status.get", {}))
     result = context.call("terminal.create", in_callers_folder(params) if context.daemon_is_local else params)
     if "plan" in result:
         context.show(result, lambda: output.details(result["plan"]))

@@ -1,34 +1,40 @@
-"""`orca terminal list` and `show`."""
+"""`orca terminal list`, `show` and `explain`."""
 
 from __future__ import annotations
 
 from orca_cli import output
 from orca_cli.context import Context
 from orca_cli.flags import TERMINAL, Flag, verb
+from orca_cli.programs import state_of, summary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 _TITLE_CHARACTERS = 40
+_MESSAGE_CHARACTERS = 80
 
 
-def _shortened(title: str | None) -> str | None:
-    return title[: _TITLE_CHARACTERS - 1] + "…" if title and len(title) > _TITLE_CHARACTERS else title or None
+def _shortened(text: str | None, most: int = _TITLE_CHARACTERS) -> str | None:
+    return text[: most - 1] + "…" if text and len(text) > most else text or None
 
 
 def _row(terminal: dict[str, Any]) -> list[object]:
     running = terminal["status"] == "running"
     ending = terminal["signal"] or terminal["exitCode"]
+    program = terminal.get("program")  # an older host has none
+    message = (program and program["message"]) or terminal.get("notification") or terminal["programTitle"]
     return [
         terminal["handle"],
         _shortened(terminal["title"]),
         terminal["status"] + ("" if ending is None else f" ({ending})"),
         terminal["activity"] if running else None,
+        program and _shortened(program["name"]),
+        program and state_of(program),
         terminal["foregroundPid"],
         terminal["project"],
-        _shortened(terminal["programTitle"]),
         terminal["cwd"],
+        _shortened(message, _MESSAGE_CHARACTERS),
     ]
 
 
@@ -42,7 +48,7 @@ def terminal_list(context: Context) -> None:
     context.show(
         result,
         lambda: output.table(
-            "HANDLE TITLE STATUS ACTIVITY FOREGROUND PROJECT PROGRAM FOLDER",
+            "HANDLE TITLE STATUS ACTIVITY PROGRAM STATE FOREGROUND PROJECT FOLDER MESSAGE",
             [_row(terminal) for terminal in result["terminals"]],
             "No terminals. `orca terminal create` starts one.",
         ),
@@ -52,4 +58,36 @@ def terminal_list(context: Context) -> None:
 @verb("Describe one terminal.", TERMINAL, examples=["orca terminal show demo"])
 def terminal_show(context: Context) -> None:
     result = context.call("terminal.show")
-    context.show(result, lambda: output.details(result["terminal"]))
+    fields = dict(result["terminal"])
+    if program := fields.pop("program", None):
+        fields |= {"program": program["name"], "state": state_of(program)}
+        fields |= {key: program.get(key) for key in ("message", "progress", "source", "since")}
+    context.show(result, lambda: output.details(fields))
+
+
+def _explanation(result: dict[str, Any]) -> list[str]:
+    rows = [
+        [
+            "*" if opinion == result["winner"] else "",
+            opinion["source"],
+            opinion["state"] and state_of(opinion),
+            opinion["rule"],
+            opinion["message"],
+        ]
+        for opinion in result["opinions"]
+    ]
+    return [
+        output.one_line(summary(result["program"])),
+        *output.details({key: result[key] for key in ("profile", "session")}),
+        *(output.columns([["", "SOURCE", "STATE", "RULE", "MESSAGE"], *rows]) if rows else []),
+    ]
+
+
+@verb(
+    "Show why a terminal's program has its state: each source's opinion, with a * at the one that won.",
+    TERMINAL,
+    examples=["orca terminal explain fix"],
+)
+def terminal_explain(context: Context) -> None:
+    result = context.call("terminal.explain")
+    context.show(result, lambda: _explanation(result))

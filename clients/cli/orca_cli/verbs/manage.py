@@ -1,4 +1,4 @@
-"""`orca terminal resize`, `rename`, `signal` and `close`. They print nothing unless asked for JSON."""
+"""`orca terminal resize`, `rename`, `signal`, `seen` and `close`. They print only with --json."""
 
 from orca_cli.context import Context
 from orca_cli.flags import TERMINAL, Flag, verb
@@ -37,6 +37,15 @@ def _signal(text: str) -> str | int:
 )
 def terminal_signal(context: Context) -> None:
     context.show(context.call("terminal.signal"))
+
+
+@verb(
+    "Clear a terminal's bell, notification, done and error, as typing into it would.",
+    TERMINAL,
+    examples=["orca terminal seen fix"],
+)
+def terminal_seen(context: Context) -> None:
+    context.show(context.call("terminal.seen"))
 
 
 @verb("End a terminal's processes and forget it.", TERMINAL, examples=["orca terminal close demo"])

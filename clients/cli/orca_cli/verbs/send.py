@@ -37,10 +37,12 @@ def _key_names(text: str) -> list[str]:
     Flag("enter", None, "Press Enter so that a TUI takes it as a submit."),
     Flag("interrupt", None, "Press Ctrl-C at once, and drop input that is still queued."),
     Flag("if-foreground-pid", "PID", "Refuse unless this process is in the foreground.", int),
+    Flag("force", None, "Send a paste with --enter even while a permission dialog is open."),
+    Flag("client-mutation-id", "ID", "Repeating it sends nothing again."),
     examples=[
         "orca terminal send demo --text 'echo hello' --enter",
         "orca terminal send demo --keys Escape : w q Enter",
-        "orca terminal send agent --paste-stdin --enter < prompt.md",
+        "orca terminal send repl --paste-stdin --enter < steps.py",
     ],
 )
 def terminal_send(context: Context) -> None:
@@ -90,6 +92,9 @@ def _send_parts(context: Context, kind: str, parts: list[str]) -> dict[str, Any]
     first = {"interrupt": True} if params.pop("interrupt", False) else {}
     last: dict[str, Any] = {key: params.pop(key) for key in ("keys", "enter") if key in params}
     calls = [{**params, kind: part} for part in parts]
+    if "clientMutationId" in params:
+        for number, call in enumerate(calls[1:], start=2):
+            call["clientMutationId"] += f"#{number}"
     calls[0] |= first
     calls[-1] |= last
     total: dict[str, Any] = context.call("terminal.send", calls[0])

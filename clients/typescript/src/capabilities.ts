@@ -1,0 +1,36 @@
+import { OrcaError } from "./errors.js";
+
+const PROGRAM_STATE = "terminal.program-state.v1";
+const SEND_ONCE = "terminal.send-once.v1";
+
+/** A method, or one of its parameters, and the capability that a host must have for it. */
+const NEEDS = new Map([
+  ["terminal.create shell", "terminal.create-shell-selection.v1"],
+  ["terminal.create hooks", "terminal.create-hooks.v1"],
+  ["terminal.prompt", "terminal.prompt.v1"],
+  ["terminal.wait whileRunning", "terminal.wait-while-running.v1"],
+  ["terminal.send clientMutationId", SEND_ONCE],
+  ["terminal.send force", SEND_ONCE],
+  ["terminal.report", PROGRAM_STATE],
+  ["terminal.seen", PROGRAM_STATE],
+  ["terminal.explain", PROGRAM_STATE],
+  ["terminal.wait for=blocked", PROGRAM_STATE],
+  ["terminal.wait for=settled", PROGRAM_STATE],
+]);
+
+/** A host that predates a parameter might ignore it and report success, so such a call is never sent. */
+export function requireCapabilities(capabilities: readonly string[], method: string, params: object): void {
+  const given = Object.entries(params).filter(([, value]) => value != null && value !== false);
+  const used = given.map(([name, value]) =>
+    name === "for" ? `${method} for=${value}` : `${method} ${name}`,
+  );
+  for (const feature of [method, ...used]) {
+    const needed = NEEDS.get(feature);
+    if (needed && !capabilities.includes(needed)) {
+      throw new OrcaError(
+        "incompatible_runtime",
+        `This host is too old for ${feature} (it lacks ${needed}), so the call was not sent. Upgrade it.`,
+      );
+    }
+  }
+}
