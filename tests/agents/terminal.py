@@ -18,6 +18,7 @@ class BareTerminal:
         self.screen = Screen(cols, rows)
         self._filter = OutputFilter()
         self._process = PtyProcess.spawn(argv, env=env, cwd=cwd, dimensions=(rows, cols))
+        self._process.delayafterterminate = 1  # on a busy machine a large program is slow to die
 
     def __enter__(self):
         return self

@@ -33,6 +33,7 @@ BURSTS = [
         "\u0301",
         "\x1b[H\x1b[M",
     ],
+    *[f"\x1b[?2026h\x1b[H{n}\x1b[?2026l" + "\x1b[?2026h\x1b[H-\x1b[?2026l" for n in ("+", "\x1b[K\n")],
     *["\x1b[500;1000H\n\x1b[A", "\x1b[1;499r\x1b[500H\n", "\x1b[1;499r\x1b[500Hx\r\x1b[K"],
 ]
 
@@ -61,8 +62,15 @@ def test_no_short_output_takes_long(size):
         assert slowest_slice(crowded(*size), burst) < 1, burst
 
 
+def test_repainting_the_top_of_a_full_screen_does_not_take_long():
+    screen = Screen(1000, 500)
+    screen.on_line = lambda number, text: None
+    screen.feed((b"x" * 1000 + b"\r\n") * 499)
+    assert slowest_slice(screen, "".join(f"\x1b[?2026h\x1b[H{n}\x1b[?2026l" for n in "ab")) < 1
+
+
 def endless(opener, body):
-    return itertools.chain([opener], itertools.repeat(body * 4096))
+    return lambda n: body * 4096 if n else opener
 
 
 FLOODS = {
@@ -72,8 +80,8 @@ FLOODS = {
     "parameters": endless("\x1b[", "1;"),
     "controls in a sequence": endless("\x1b[", "\0"),
     "marks": endless("e", "\u0301"),
-    "titles": (f"\x1b]2;{n}{'t' * 4000}\a\x1b[22t" for n in itertools.count()),
-    "links": (f"\x1b]8;;{n}{'u' * 4000}\ax\r" for n in itertools.count()),
+    "titles": lambda n: f"\x1b]2;{n}{'t' * 4000}\a\x1b[22t",
+    "links": lambda n: f"\x1b]8;;{n}{'u' * 4000}\ax\r",
     "keyboard stack": endless("", "\x1b[>1u"),
     "one line": endless("", "x"),
 }
@@ -84,9 +92,9 @@ def test_memory_stops_growing(name):
     screen, scanner = Screen(500, 5, 10), OutputFilter()
     tracemalloc.start()
     try:
-        fed = 0
+        fed, pieces = 0, map(FLOODS[name], itertools.count())
         while fed < (6_000_000 if name in ("links", "one line") else 400_000):
-            data = next(FLOODS[name]).encode()
+            data = next(pieces).encode()
             screen.feed(scanner.feed(data).data)
             fed += len(data)
             assert screen.pending <= 65536
