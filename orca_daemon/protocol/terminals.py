@@ -155,7 +155,7 @@ class ReadParams(TerminalParams):
 class ReadResult(Result):
     lines: list[str]
     next_cursor: Annotated[int, doc("Pass it as `cursor` to get the lines that follow.")]
-    truncated: Annotated[bool, doc("Some lines were already gone.")]
+    truncated: Annotated[bool, doc("Some lines are missing, or with `cursor` may have come twice.")]
     limited: Annotated[bool, doc("There are more lines than `limit`.")]
 
 

@@ -110,6 +110,14 @@ def test_a_passage_that_the_program_showed_twice_for_a_moment_is_flagged():
     assert reader.poll()[::2] == (["three"], True)
 
 
+def test_a_footer_that_an_earlier_run_left_behind_is_no_repeat():
+    screen, footer = new_screen(), ["the folder", "the model"]
+    write(screen, ended([*footer, "again", *footer]))
+    reader = Reader(screen)
+    erasing(screen, 2, ["answer", *footer])
+    assert reader.poll()[::2] == (["answer"], False)
+
+
 def test_frames_do_not_push_older_lines_out():
     screen = new_screen(scrollback=5)
     write(screen, ended(["kept", "0", "box"]))

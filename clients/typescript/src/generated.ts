@@ -354,7 +354,7 @@ export interface ReadResult {
   lines: Array<string>;
   /** Pass it as `cursor` to get the lines that follow. */
   nextCursor: number;
-  /** Some lines were already gone. */
+  /** Some lines are missing, or with `cursor` may have come twice. */
   truncated: boolean;
   /** There are more lines than `limit`. */
   limited: boolean;

@@ -87,17 +87,19 @@ class Revisions(msgspec.Struct):
         return seen
 
     def may_repeat(self, cursor: int, lines: list[str], standing: Iterable[str]) -> bool:
-        """Whether a reader that follows a repainting program may have a passage twice, once it has `lines`.
+        """Whether a reader that follows a repainting program may have got a passage twice.
 
-        `standing` are the lines just before its cursor that were not withdrawn.
+        `lines` come after its cursor, and `standing` just before it.
         """
-        earlier = {line for each in self.recent if each.number < cursor for line in each.lines}
-        seen = self._seen_and_withdrawn(cursor)
-        if not seen and earlier.isdisjoint(lines):
+        back, seen = set(lines), self._seen_and_withdrawn(cursor)
+        earlier = {line for each in self.recent if each.number < cursor for line in each.lines} & back
+        earlier.difference_update(seen)  # `unseen` leaves those out
+        vanished = [line for line in seen if line not in back]
+        if not (earlier or vanished):
             return False
         stands = set(standing)
         # Either it was shown for a while and is back, or for a while the program showed it twice.
-        return _has_passage(lines, earlier - stands) or _has_passage(seen, stands)
+        return _has_passage(lines, earlier - stands) or _has_passage(vanished, stands)
 
 
 def _has_passage(lines: list[str], among: set[str]) -> bool:

@@ -62,13 +62,12 @@ class Transcript:
         wanted = revisions.position(cursor, self.count)
         start = max(wanted, oldest)
         end = self.count if limit is None else min(start + limit, self.count)
-        lines = revisions.unseen(cursor, self._lines(start, end))
+        lines = self._lines(start, end)
         truncated = wanted < start or not self.recording
-        if revisions.recent and not truncated:
-            truncated = revisions.may_repeat(
-                cursor, lines, self._lines(max(start - _RECALLED_LINES, oldest), start)
-            )
-        return Lines(lines, revisions.number(end), truncated, end < self.count)
+        if revisions.recent and limit != 0 and not truncated:
+            standing = self._lines(max(start - _RECALLED_LINES, oldest), start)
+            truncated = revisions.may_repeat(cursor, lines, standing)
+        return Lines(revisions.unseen(cursor, lines), revisions.number(end), truncated, end < self.count)
 
     def _lines(self, start: int, end: int) -> list[str]:
         items, dropped = self.log.items, self.log.dropped

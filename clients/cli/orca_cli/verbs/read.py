@@ -17,7 +17,7 @@ def terminal_read(context: Context) -> None:
     result = context.call("terminal.read")
     context.show(result, lambda: result["lines"])
     if "cursor" in context.params and result["truncated"]:
-        context.note("Some lines after that cursor had already left the scrollback.")
+        context.note("Lines may be missing or repeated: they left the scrollback, or the program redraws.")
 
 
 @verb(
