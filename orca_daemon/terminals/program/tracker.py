@@ -253,7 +253,7 @@ class Tracker:
         place = ring.end, ring.resizes, occupant.profile
         if place != self._judged or standing.screen.due:
             self._judged = place
-            started = standing.screen.box_seen or standing.screen.in_turn
+            started = standing.screen.rest is not None or standing.screen.in_turn
             view = View(screen.title, screen.visible(), screen.cursor, screen.cols, screen.alternate, started)
             standing.take_verdict(judge(occupant.profile, view), now)
 
