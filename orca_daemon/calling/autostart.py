@@ -16,7 +16,7 @@ from orca_daemon.calling.service import load_service, run_manager
 from orca_daemon.calling.target import local_target
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.files import make_private_folder
-from orca_daemon.protocol.local.home import Home
+from orca_daemon.protocol.local.home import Home, storage_error
 from orca_daemon.protocol.wire import DEFAULT_PORT
 
 START_SECONDS = 60.0
@@ -61,7 +61,8 @@ def ensure_daemon(home: Home) -> None:
             else:
                 _spawn_daemon(home)
     except OSError as error:
-        raise OrcaError("runtime_unavailable", f"Could not start the daemon: {error}") from error
+        failure = storage_error(f"start a daemon in {home.folder}", error)
+        raise OrcaError("runtime_unavailable", failure.message) from error
 
 
 def _start_service(home: Home, command: list[str]) -> None:

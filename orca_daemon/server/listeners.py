@@ -54,18 +54,25 @@ class Listeners:
         self._unix: asyncio.Task[None] | None = None
 
     def add(self, listener: socket.socket, tls: ssl.SSLContext | None) -> None:
-        self._tasks.start(self._serve(listener, tls))
+        self._start(listener, tls)
 
     def replace_unix(self, listener: socket.socket) -> None:
         """Connections that came through the earlier Unix socket carry on."""
         if self._unix:
             self._unix.cancel()
-        self._unix = self._tasks.start(self._serve(listener, None))
+        self._unix = self._start(listener, None)
 
     async def stop(self) -> None:
         await self._tasks.close()
 
-    async def _serve(self, listener: socket.socket, tls: ssl.SSLContext | None) -> None:
+    def _start(self, listener: socket.socket, tls: ssl.SSLContext | None) -> asyncio.Task[None]:
+        # Now and not in the task: the limit is on a descriptor's number, so the reserve needs low ones.
+        reserve = Reserve(_RESERVED_CONNECTIONS + 1)
+        task = self._tasks.start(self._serve(listener, tls, reserve))
+        task.add_done_callback(lambda _: reserve.close())
+        return task
+
+    async def _serve(self, listener: socket.socket, tls: ssl.SSLContext | None, reserve: Reserve) -> None:
         loop = asyncio.get_running_loop()
         peers = functools.partial(Peer, self._server, Listener(remote=tls is not None))
         timeout = limits.HEADER_SECONDS if tls else None
@@ -76,7 +83,7 @@ class Listeners:
                 await loop.connect_accepted_socket(peers, connection, ssl=tls, ssl_handshake_timeout=timeout)
 
         listener.setblocking(False)
-        with listener, contextlib.closing(Reserve(_RESERVED_CONNECTIONS + 1)) as reserve:
+        with listener:
             while True:
                 try:
                     connection = await _accept(listener, reserve, plain=tls is None)

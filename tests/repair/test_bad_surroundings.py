@@ -8,6 +8,7 @@ import pytest
 from tests.repair.helpers import copy_installation, is_kept, refused, warnings
 from tests.support.cli import failure, result
 from tests.support.programs import missing
+from tests.support.transports import LISTEN
 
 
 @pytest.fixture
@@ -27,7 +28,9 @@ def test_a_read_only_home_is_named_with_the_remedy(disk, new_daemon, used):
     if used:
         daemon.start().stop()
     subprocess.run(["mount", "-o", "remount,ro", disk], check=True)
-    for verb in (["serve", "--port", 0], ["status"], ["environment", "remove", "--name", "far"]):
+    code = new_daemon().start(*LISTEN).call("pairing.create")["code"]
+    add = ["environment", "add", "--name", "far", "--pairing-code", code]
+    for verb in (["serve", "--port", 0], ["status"], add):
         message = failure(daemon, *verb)["message"]
         assert all(part in message for part in (str(daemon.home), "Read-only", "ORCA_HOME")), message
         assert "Errno" not in message
@@ -46,6 +49,7 @@ def test_a_moved_installation_is_named_and_costs_no_program(new_daemon, tmp_path
     handle = daemon.call("terminal.create")["terminal"]["handle"]
     daemon.call("terminal.run", terminal=handle, command="kept=yes")
     (tmp_path / "venv").rename(tmp_path / "moved")
+    assert daemon.call("terminal.create")  # now that a keeper runs, it needs none of the files
     assert is_kept(daemon.restart(), handle)
 
 

@@ -37,6 +37,17 @@ async def test_a_stop_just_after_the_death_keeps_the_programs(start):
     assert is_kept(daemon.restart(), handle)
 
 
+async def test_after_a_death_with_no_daemon_stop_claims_no_survivor_and_still_ends_jobs(start):
+    daemon, handle = await start()
+    ran = daemon.call("terminal.run", terminal=handle, command="(nohup sleep 600 &>/dev/null & echo $!)")
+    job = psutil.Process(int(ran["output"]))
+    daemon.stop()
+    await kill(daemon.keeper())
+    assert text(daemon, "stop").strip() == "No daemon is running."
+    assert result(daemon, "stop", "--close-terminals")["closedTerminals"] == 0
+    assert has_ended(job)
+
+
 async def test_it_is_replaced_without_being_asked(start):
     daemon, handle = await start()
     await kill(daemon.keeper())

@@ -43,6 +43,14 @@ async def test_each_file_comes_back_as_often_as_it_is_deleted(start):
     assert exit_code(daemon.restart(signal.SIGKILL), handle, "exit 7") == 7
 
 
+async def test_a_runtime_file_that_is_overwritten_is_put_right(start):
+    daemon, _ = await start()
+    whole = (path := daemon.home / "runtime.json").read_bytes()
+    path.write_bytes(b"")
+    await eventually(lambda: path.read_bytes() == whole)
+    assert result(daemon, "status")["pid"] == daemon.process.pid
+
+
 async def test_stop_finds_the_daemon_at_once(start):
     daemon, handle = await start()
     for name in FILES:

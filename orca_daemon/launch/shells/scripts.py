@@ -4,11 +4,17 @@ import functools
 import re
 from importlib import resources
 
+# Read at once, so that a running daemon can still start terminals after its installation has been moved.
+_HOOKS = {
+    file.name: file.read_text(encoding="utf-8")
+    for file in (resources.files("orca_daemon.launch.shells") / "hooks").iterdir()
+    if file.is_file()
+}
+
 
 @functools.cache
 def _read(name: str) -> str:
-    text = (resources.files("orca_daemon.launch.shells") / "hooks" / name).read_text(encoding="utf-8")
-    text = re.sub(r"(?m)^#include (\S+)\n", lambda match: _read(match[1]), text)
+    text = re.sub(r"(?m)^#include (\S+)\n", lambda match: _read(match[1]), _HOOKS[name])
     return re.sub(r"(?m)^ *(#.*)?\n", "", text)
 
 

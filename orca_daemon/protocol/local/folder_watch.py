@@ -25,7 +25,8 @@ if sys.platform == "linux":
     import ctypes
 
     _libc = ctypes.CDLL(None, use_errno=True)
-    _EVENTS = 0x40 | 0x80 | 0x100 | 0x200 | 0x800  # IN_: MOVED_FROM, MOVED_TO, CREATE, DELETE, MOVE_SELF
+    # IN_CLOSE_WRITE, IN_MOVED_FROM, IN_MOVED_TO, IN_CREATE, IN_DELETE and IN_MOVE_SELF
+    _EVENTS = 0x8 | 0x40 | 0x80 | 0x100 | 0x200 | 0x800
 
     def _checked(result: int) -> int:
         if result < 0:
@@ -33,7 +34,7 @@ if sys.platform == "linux":
         return result
 
     class FolderWatch:
-        """Becomes readable when a folder gains or loses an entry, or is itself renamed."""
+        """Becomes readable when a folder gains, loses or overwrites a file, or is itself renamed."""
 
         def __init__(self) -> None:
             self._descriptor = _checked(_libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC))

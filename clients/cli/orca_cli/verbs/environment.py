@@ -27,7 +27,7 @@ from orca_daemon.protocol.local.environments import (
     store_environments,
 )
 from orca_daemon.protocol.local.files import make_private_folder
-from orca_daemon.protocol.local.home import Home
+from orca_daemon.protocol.local.home import Home, storage_error
 from orca_daemon.protocol.pairing_code import PairingCode
 
 _NAME = Flag("name", "NAME", "The environment. --environment does as well.", bare=True)
@@ -41,7 +41,7 @@ def _editing(home: Home) -> Iterator[dict[str, SavedEnvironment]]:
         make_private_folder(home.folder)
         lock.acquire()
     except OSError as error:
-        raise OrcaError("storage_failed", f"Could not write in {home.folder}: {error.strerror}.") from None
+        raise storage_error(f"write in {home.folder}", error) from None
     try:
         environments = load_environments(home)
         yield environments

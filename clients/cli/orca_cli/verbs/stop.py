@@ -1,19 +1,19 @@
 """`orca stop`."""
 
-import os
+import glob
+import sys
 import time
 from collections.abc import Callable
 from typing import Any
 
-import filelock
 import psutil
 
 from orca_cli.context import Context
 from orca_cli.flags import Flag, verb
 from orca_cli.verbs.serve import close_kept_terminals
-from orca_daemon.calling.one_shot import connect_unix
 from orca_daemon.protocol.errors import OrcaError
-from orca_daemon.protocol.local.home import Home
+from orca_daemon.protocol.local.keepers import find_keepers
+from orca_daemon.protocol.local.lock import is_locked
 
 _STOP_SECONDS = 120
 _POLL_SECONDS = 0.02
@@ -32,9 +32,13 @@ def stop(context: Context) -> None:
         return
     running: int | None = 0
     closed, rest = 0, ""
-    kept = _keeper_is_alive(context.home)
-    if kept and context.params.get("closeTerminals"):
-        closed = close_kept_terminals(context.home)
+    home = context.home
+    kept = sys.platform != "win32" and bool(find_keepers(home.socket_path("keeper")))
+    # A terminal that has ended needs no keeper, but may have left jobs behind.
+    if context.params.get("closeTerminals") and (
+        kept or glob.glob("*.json", root_dir=home.path("terminals"))
+    ):
+        closed = close_kept_terminals(home)
         rest = f" Closed {closed} terminal{'s' * (closed != 1)}."
     elif kept:
         running, rest = None, f" Its terminals live on; {_HOW_TO_END}"
@@ -46,11 +50,12 @@ def stop(context: Context) -> None:
 
 def _summary(result: dict[str, Any]) -> str:
     running, closed = result["runningTerminals"], result["closedTerminals"]
-    if closed:
-        return f"Stopped the daemon and closed {closed} terminal{'s' * (closed != 1)}."
+    summary = "Stopped the daemon" + (
+        f" and closed {closed} terminal{'s' * (closed != 1)}." if closed else "."
+    )
     if running == 1:
-        return "Stopped the daemon. 1 terminal lives on; `orca stop --close-terminals` ends it."
-    return "Stopped the daemon." + (f" {running} terminals live on; {_HOW_TO_END}" if running else "")
+        return f"{summary} 1 terminal lives on; `orca stop --close-terminals` ends it."
+    return summary + (f" {running} terminals live on; {_HOW_TO_END}" if running else "")
 
 
 def stop_daemon(context: Context, params: dict[str, Any]) -> dict[str, Any] | None:
@@ -65,7 +70,7 @@ def stop_daemon(context: Context, params: dict[str, Any]) -> dict[str, Any] | No
         except OrcaError as error:
             if named or error.code not in ("runtime_unavailable", "outcome_unknown"):
                 raise
-            return not _is_held(context.home)  # by a daemon that is still starting, or already stopping
+            return not is_locked(context.home)  # by a daemon that is still starting, or already stopping
         return True
 
     _wait_until(settled)
@@ -78,16 +83,6 @@ def stop_daemon(context: Context, params: dict[str, Any]) -> dict[str, Any] | No
     elif named:
         _wait_until(lambda: _has_left(context, status["pid"]))
     return result
-
-
-def _is_held(home: Home) -> bool:
-    if not os.path.exists(home.lock_file):
-        return False
-    try:
-        with filelock.FileLock(home.lock_file, timeout=0, mode=0o600):
-            return False
-    except filelock.Timeout:
-        return True
 
 
 def _find(pid: int) -> psutil.Process | None:
@@ -118,11 +113,3 @@ def _wait_until(gone: Callable[[], bool]) -> None:
         if time.monotonic() > deadline:
             raise OrcaError("outcome_unknown", "The daemon is still there after two minutes. See its log.")
         time.sleep(_POLL_SECONDS)
-
-
-def _keeper_is_alive(home: Home) -> bool:
-    try:
-        connect_unix(home.socket_path("keeper")).close()
-    except OSError:
-        return False
-    return True
