@@ -84,6 +84,12 @@ async def test_every_method_and_notification_fits_its_schema(new_daemon, websock
     await call("terminal.close", **t)
     await until("terminal.ended")
 
+    t = {"terminal": (await call("terminal.create", argv=["cat"]))["terminal"]["handle"]}
+    await call("terminal.prompt", **t, text="hello", timeoutMs=0)
+    await call("terminal.report", **t, state="done")
+    await call("terminal.explain", **t)
+    await call("terminal.seen", **t)
+
     paired = fetch(f"{daemon.url}/pair", {"code": (await call("pairing.create"))["code"]}).json
     validate(paired, {"$ref": "#/$defs/PairResponse"})
     code = (await call("pairing.create", scope="view"))["code"]
