@@ -64,11 +64,9 @@ class Callers:
         if self._stopping:
             raise OrcaError("runtime_unavailable", "The daemon is stopping. Try again once it is back.")
         callers = self._callers.setdefault(credential.id, set())
-        if len(callers) >= limits.MAX_CONNECTIONS:
-            raise OrcaError(
-                "limit_exceeded",
-                f"The limit is {limits.MAX_CONNECTIONS} connections with one token. Close some.",
-            )
+        most = limits.MAX_VIEW_CONNECTIONS if credential.scope == "view" else limits.MAX_CONNECTIONS
+        if len(callers) >= most:
+            raise limits.exceeded(f"{most} connections with one {credential.scope} token", "Close some.")
         # A device gains nothing by opening more connections. The owner's token is used by every local
         # program, so each of its connections counts as a caller of its own.
         if credential == OWNER:

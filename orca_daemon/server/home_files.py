@@ -4,11 +4,12 @@ Everything here blocks.
 """
 
 import contextlib
-import json
 import os
 import socket
 import sys
 from typing import BinaryIO
+
+import msgspec
 
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.files import remove_unfinished_writes, write_private
@@ -71,7 +72,7 @@ class HomeFiles:
 
     def announce(self, url: str, token: str, warnings: list[str]) -> None:
         """Write `runtime.json`. It stays after a stop, so that a start on a full disk can reuse its block."""
-        self._runtime = json.dumps({"version": 1, "url": url, "token": token, "pid": os.getpid()}).encode()
+        self._runtime = msgspec.json.encode({"version": 1, "url": url, "token": token, "pid": os.getpid()})
         try:
             write_private(self.home.runtime_file, self._runtime, sync=False)
         except OrcaError as error:

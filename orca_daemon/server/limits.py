@@ -8,7 +8,11 @@ from orca_daemon.protocol.wire import MAX_MESSAGE_BYTES
 
 MAX_NESTING = 32
 MAX_CONNECTIONS = 1024  # with one token
+MAX_VIEW_CONNECTIONS = 256  # with a `view` token; under TLS each can cost 120 KiB
 MAX_IDLE_CONNECTIONS = 1024  # on one listener, with no call under way
+MAX_IDLE_TLS_CONNECTIONS = 256
+MAX_HEAD_BYTES = 32 * 1024  # a request's line and headers
+MAX_PIPELINED_REQUESTS = 8  # on one connection, behind the one that is being answered
 # A device's further connections get small buffers in the kernel, which also keeps ours for TLS small.
 FULL_SIZE_CONNECTIONS = 16
 

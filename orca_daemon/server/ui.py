@@ -6,6 +6,8 @@ from pathlib import Path
 
 from aiohttp import web
 
+from orca_daemon.server.outlet import TLS_PIECE_BYTES
+
 # A wheel carries the bundle. A checkout has it where `npm run build` leaves it, and counts as development.
 _SOURCE = Path(__file__).parents[2] / "clients" / "web"
 _DEVELOPMENT = (_SOURCE / "package.json").is_file()
@@ -100,4 +102,4 @@ async def _manifest(request: web.Request) -> web.Response:
 async def _file(request: web.Request) -> web.FileResponse:
     name, suffix = request.match_info["name"], request.match_info["suffix"]
     headers = _headers() | {"Content-Type": _TYPES[suffix]}
-    return web.FileResponse(_BUNDLE / f"{name}.{suffix}", headers=headers)
+    return web.FileResponse(_BUNDLE / f"{name}.{suffix}", TLS_PIECE_BYTES, headers=headers)

@@ -10,7 +10,7 @@ import pytest
 
 from orca_daemon.protocol.catalog import METHODS
 from orca_daemon.server.envelope import parse
-from tests.support.transports import LISTEN, dial, pair, post, request, with_limits
+from tests.support.transports import LISTEN, dial, pair, post, request, status_with, with_limits
 
 MIB = 2**20
 
@@ -108,6 +108,32 @@ async def test_connections_with_one_token(new_daemon, websocket):
     assert "3 connections" in limit_named(post(daemon, request("status.get")).json)
     await sockets[0].close()
     assert daemon.call("status.get")
+
+
+async def test_a_view_token_has_fewer(new_daemon, websocket):
+    daemon = new_daemon().start(*LISTEN, launcher=with_limits(MAX_VIEW_CONNECTIONS=1))
+    token = pair(daemon, "view")["token"]
+    socket = await websocket(daemon, headers={"Authorization": f"Bearer {token}"})
+    assert "1 connections with one view token" in limit_named(status_with(daemon.url, token).json)
+    await socket.close()
+
+
+def test_headers_and_pipelined_requests(shared):
+    def answer(data):
+        (connection := dial(shared.url)).sendall(data)
+        with connection, connection.makefile("rb") as stream:
+            received = b""
+            with contextlib.suppress(ConnectionResetError):
+                while piece := stream.read1():
+                    received += piece
+            return received
+
+    head, end = b"GET /health HTTP/1.1\r\nHost: localhost\r\n", b"Connection: close\r\n\r\n"
+    header = b"X: " + b"x" * 4000 + b"\r\n"
+    assert b'"ok"' in answer(head + header * 8 + end)
+    assert b"32 KiB of headers" in answer(head + header * 9)
+    assert answer((head + b"\r\n") * 7 + head + end).count(b'"ok"') == 8
+    assert b"8 requests sent ahead" in answer((head + b"\r\n") * 9)
 
 
 async def test_idle_connections_cannot_shut_the_owner_out(new_daemon):

@@ -2,6 +2,8 @@
 
 A message's `fds` says how many descriptors travel with its first byte. A keeper outlives releases, so
 a later daemon must keep speaking every released version. docs/operations.md lists the messages.
+
+It uses `json` and not msgspec, which cannot carry the undecodable bytes that a path or a variable may hold.
 """
 
 import json
