@@ -26,6 +26,11 @@ _WORKING_TITLE = re.compile(
 )
 
 
+def next_look(now: float) -> float:
+    """A round time, so that looks at several terminals share one wake-up, which costs more than a look."""
+    return round(now + _LOOK_SECONDS, 1)
+
+
 class Activity:
     """No event says that the foreground job or the folder has changed, so a timer asks the system. It runs
     only for a moment after input or output.
@@ -50,6 +55,7 @@ class Activity:
         self._on_record_change = on_record_change
         self._recent_output = False
         self._reported_cwd: str | None = None
+        self._process: psutil.Process | None = None  # kept between looks, since making one reads a file
         self._process_cwd: str | None = None
         self._timer: asyncio.TimerHandle | None = None
 
@@ -95,7 +101,8 @@ class Activity:
             # The shell's own report and the process's folder each miss some moves (a command that is still
             # running; PowerShell's), so the one that changed last wins.
             with contextlib.suppress(psutil.Error, OSError):
-                cwd = psutil.Process(self._pty.pid).cwd()
+                process = self._process or psutil.Process(self._pty.pid)
+                self._process, cwd = process if self._timer else None, process.cwd()
                 if cwd != self._process_cwd:
                     first, self._process_cwd = self._process_cwd is None, cwd
                     if not (first and self._reported_cwd) and cwd != os.path.realpath(self._record.cwd):
@@ -104,7 +111,7 @@ class Activity:
             self._announce(stored=moved)
 
     def stop(self) -> None:
-        self._pty = self.foreground_pid = None
+        self._pty = self._process = self.foreground_pid = None
         if self._timer:
             self._timer.cancel()
             self._timer = None
@@ -131,9 +138,9 @@ class Activity:
 
     def _look(self) -> None:
         self.refresh()
-        if time.monotonic() - self.last_event < IDLE_SECONDS:
-            self._timer = asyncio.get_running_loop().call_later(_LOOK_SECONDS, self._look)
+        if (now := time.monotonic()) - self.last_event < IDLE_SECONDS:
+            self._timer = asyncio.get_running_loop().call_later(next_look(now) - now, self._look)
         else:
-            self._timer = None
+            self._timer = self._process = None
             self._recent_output = False
             self._on_change()

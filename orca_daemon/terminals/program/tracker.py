@@ -22,7 +22,7 @@ from orca_daemon.screen import Notice
 from orca_daemon.terminals.input.keys import interrupts, submits
 from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.program import job as jobs
-from orca_daemon.terminals.program.activity import IDLE_SECONDS, Activity
+from orca_daemon.terminals.program.activity import IDLE_SECONDS, Activity, next_look
 from orca_daemon.terminals.program.foreground import Foreground, Occupant
 from orca_daemon.terminals.program.opinion import Opinion, one_line
 from orca_daemon.terminals.program.password import password_prompt
@@ -306,7 +306,7 @@ class Tracker:
         moments = []
         # No event tells that a job has started or that the echo has gone off, but output comes just before.
         if not self._shell.at_prompt() and now < self._activity.last_event + IDLE_SECONDS:
-            moments.append(now + _LOOK_SECONDS)
+            moments.append(next_look(now))
         if stay := self.stay:
             standing = stay.standing
             moments += [standing.screen.due or 0, standing.turn_expected_until()]
