@@ -13,6 +13,11 @@ cdef enum:
     NO_ROW = -2  # for `erased_row`; not -1, which is next to the top row
 
 
+cdef int no_such_row() except -1:
+    """Raising takes much code, which would keep `Machine.row` from being inlined."""
+    raise IndexError("no such row")
+
+
 @cython.final
 cdef class Machine:
     cdef object emulator, run_in_python, cursor, page, on_line
@@ -104,4 +109,6 @@ cdef class Machine:
         return 0
 
     cdef inline Row row(self, Index y):
-        return <Row>self.rows[y]
+        if <size_t>y >= <size_t>PyList_GET_SIZE(self.rows):
+            no_such_row()
+        return <Row>PyList_GET_ITEM(self.rows, y)

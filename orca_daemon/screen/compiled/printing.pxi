@@ -5,35 +5,37 @@ cdef enum:
     BYTE_ORDER_MARK = 0xFEFF
 
 
-cdef inline Index copy_ascii(uint32_t* cells, const uint8_t* data, Index most) noexcept:
-    """Copy the printable ASCII that `data` starts with, eight bytes at a time while it lasts."""
-    cdef uint64_t word, ones = 0x0101010101010101ULL
+cdef inline Index copy_ascii(uint32_t* cells, const uint8_t* data, Index size, Index most) noexcept:
+    """Copy up to `most` of the printable ASCII that `data` starts with. It may soil seven cells more."""
+    cdef uint64_t word, stops, ones = 0x0101010101010101ULL
     cdef uint8_t block[8]
     cdef Index n, count = 0
-    while count + 8 <= most:
-        memcpy(&word, data + count, 8)
-        if (word | word - 0x20 * ones | word + ones) & 0x80 * ones:  # a byte is below 0x20 or above 0x7E
-            break
-        memcpy(block, &word, 8)
+    while count + 8 <= size and count < most:
+        memcpy(block, data + count, 8)
         for n in range(8):
             cells[count + n] = block[n]
+        memcpy(&word, block, 8)
+        stops = (word | word - 0x20 * ones | word + ones) & 0x80 * ones  # bytes below 0x20 or above 0x7E
+        if stops:
+            # Mark the bytes before the first of those, and add up the marks.
+            return min(count + <Index>((((stops - 1) & ~stops) >> 7 & ones) * ones >> 56), most)
         count += 8
-    while count < most and 0x20 <= data[count] < DELETE:
+    while count < min(most, size) and 0x20 <= data[count] < DELETE:
         cells[count] = data[count]
         count += 1
-    return count
+    return min(count, most)
 
 
 cdef Index print_text(Machine m, const uint8_t* data, Index at, Index size) except -1:
     """Print from `at` on, and return where it stopped: at a control, a character that is cut short, or one
     that only Python can place."""
-    cdef uint32_t cells[MAX_COLS]  # for the cursor's row, from the cursor on
+    cdef uint32_t cells[MAX_COLS + 8]  # for the cursor's row, from the cursor on
     cdef Index count = 0, copied
     cdef uint32_t code
     cdef int length, width
     while at < size:
         if data[at] < 0x80 and not m.translating:
-            copied = copy_ascii(cells + count, data + at, min(size - at, m.columns - m.x - count))
+            copied = copy_ascii(cells + count, data + at, size - at, m.columns - m.x - count)
             at += copied
             count += copied
             if at == size:

@@ -26,6 +26,21 @@ cdef int write(Row row, Index x, const uint32_t* cells, Index count, Style style
 
 
 cdef inline int paint_cells(Row row, Index x, Index end, Style style) except -1:
+    """Text is mostly added in the last run of a row, so that case is spelled out."""
+    cdef Runs runs = runs_of(row)
+    cdef Index last = runs.size, start = runs.ends[last - 1] if last else 0
+    cdef Style rest = runs.styles[last]
+    if x >= start and same(rest, style):
+        return 0
+    if x > start:
+        resize_runs(row, last + 2, &runs)
+        runs.ends[last], runs.ends[last + 1] = x, end
+        runs.styles[last + 1], runs.styles[last + 2] = style, rest
+        return 0
+    return splice_runs(row, x, end, style)
+
+
+cdef int splice_runs(Row row, Index x, Index end, Style style) except -1:
     cdef Runs runs = runs_of(row)
     cdef Index right = runs.size, left, following, added
     while right and runs.ends[right - 1] > end:

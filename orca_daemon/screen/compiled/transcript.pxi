@@ -64,6 +64,12 @@ cdef int line_fed(Machine m, Index y) except -1:
     if not m.recording and m.on_line is None:
         row.unreported = False
         return 0
+    if not (row.wrapped or is_counted(row) or (y and not is_counted(m.row(y - 1)))):  # the usual case
+        text = render(row, True)
+        if m.on_line is not None:
+            m.on_line(line_number(m, y), text)
+        row.unreported = False
+        return add_line(m.transcript, row, text) if m.recording else 0
     cdef bint again = is_counted(row) and not row.wiped
     cdef Index first = line_start(m, y, max(y - MAX_REDRAWN_ROWS, 0) if again else 0), above = first
     cdef bint skipped_text = False
