@@ -20,6 +20,8 @@ JOBS = [
     "echo",
     "flood",
     "frames",
+    "blocked",
+    "working",
     "snapshot",
     "create",
     "idle",
