@@ -46,6 +46,16 @@ def test_input_arrives_whole_and_in_order_however_the_pty_takes_it():
     assert (pty.written, watcher.seen, bool(queue)) == (b"".join(sent), sent, False)
 
 
+def test_keys_keep_their_place_and_arrive_whole():
+    chance, (queue, pty, watcher), sent = random.Random(5), new_queue(room=0), []
+    for _ in range(300):
+        sent.append(chance.randbytes(chance.randrange(1, 8)))
+        queue.add_keys(sent[-1]) if chance.random() < 0.8 else queue.add(item(sent[-1]))
+        pty.make_room(chance.randrange(12))
+    pty.make_room()
+    assert (pty.written, watcher.seen, bool(queue)) == (b"".join(sent), sent, False)
+
+
 def test_a_send_past_the_limit_is_refused_whole_and_room_comes_back():
     queue, pty, _ = new_queue(room=0, limit=10)
     queue.add(item(b"123456"))
