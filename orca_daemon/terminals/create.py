@@ -62,7 +62,7 @@ async def create(
         return CreateResult(plan=describe_plan(plan, host), warnings=list(plan.warnings))
 
     terminal, plan = await _start(pool, lambda: _spawn(pool, request, host, mutation), mutation)
-    terminal.refresh()
+    terminal.activity.refresh()  # the tracker has only just had its first look
     unkept = [health.restart_warning(handle, terminal.memory)] if terminal.memory.failures else []
     return CreateResult(terminal=terminal.describe(), warnings=[*plan.warnings, *unkept])
 
