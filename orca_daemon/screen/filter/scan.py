@@ -14,7 +14,7 @@ from orca_daemon.screen.filter.quick import C1_LEAD, skip_harmless
 from orca_daemon.screen.syntax import CAN, CONTROLS, MAX_PARAMETERS, normalize, parse_osc, split_controls
 
 MAX_HELD = 2000
-_MAX_CACHED_LENGTH = 64
+_MAX_CACHED_LENGTH = 256
 
 # The start of any sequence: ESC, or the C1 control for DCS, SOS, CSI, OSC, PM or APC.
 _OPENER = re.compile(rb"\x1b|\xc2[\x90\x98\x9b\x9d-\x9f]")

@@ -17,6 +17,7 @@ from orca_daemon.terminals.shell.shell import Shell
 from orca_daemon.terminals.shell.states import Phase
 
 _FRESH_SECONDS = 2.0  # a job this young is examined at every look, since it may `exec` or start the agent
+_SHORTEST_PAUSE_SECONDS = 0.02  # each report in the output causes a look, and a flood may be full of them
 _LONGEST_PAUSE_SECONDS = 4.0
 _MAX_NAME_LENGTH = 64
 _AROUND_A_PROMPT = (Phase.PROMPTING, Phase.READY, Phase.FINISHED)
@@ -75,7 +76,8 @@ class Foreground:
         elif now < self._examine_at and (known.pid == job or psutil.pid_exists(known.pid)):
             return known
         age = now - self._job_began
-        self._examine_at = now + min(math.floor(age / _FRESH_SECONDS), _LONGEST_PAUSE_SECONDS)
+        pause = min(math.floor(age / _FRESH_SECONDS), _LONGEST_PAUSE_SECONDS)
+        self._examine_at = now + max(pause, _SHORTEST_PAUSE_SECONDS)
         members, profiles = jobs.members(job), self._profiles()
         if not members:  # the first process of a pipeline has ended
             self._known = known if known and known.job == job else Occupant("pipeline", None, job, job)

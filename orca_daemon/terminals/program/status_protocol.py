@@ -5,7 +5,9 @@ was meant, discards the whole report. The screen answers the protocol's query.
 """
 
 import base64
+import functools
 import re
+from collections.abc import Mapping
 
 import msgspec
 
@@ -72,7 +74,8 @@ class Records(msgspec.Struct):
         return urgent if urgent and urgent.state == "blocked" else self.by_id.get(_ROOT, urgent)
 
 
-def _fields(body: str) -> dict[str, str]:
+@functools.lru_cache(maxsize=32)  # programs repeat their reports
+def _fields(body: str) -> Mapping[str, str]:
     """Raises ValueError for a report that must be discarded."""
     _require(len(body.encode()) <= _MAX_BODY_BYTES)
     fields = {}
