@@ -2,7 +2,7 @@
 
 import random
 
-from tests.fuzz.script import COMMAND, COMMANDS
+from tests.fuzz.script import COLUMNS, COMMAND, COMMANDS, SCROLLBACK, Player
 from tests.screen import vocabulary
 from tests.screen.fragments import FRAGMENTS
 
@@ -23,6 +23,11 @@ def seeds():
         for extra in extras:
             pieces.insert(rng.randint(0, len(pieces)), extra)
         yield rng.randbytes(3) + b"".join(pieces)
+    # A long history of wide rows, whose snapshot is larger than any buffer that is filled on the way.
+    size = bytes([len(COLUMNS) - 1, 1, SCROLLBACK.index(5000)])
+    most_repeats = COMMAND + bytes([COMMANDS.index(Player.repeat), 255, 255, 0])
+    for cells in "\x1b[1;4:3;38;2;1;2;3;58;2;4;5;6m😀\x1b[mx", "\x1b[41m漢\x1b[K\x1b[mé", "😀😀😀\r\n":
+        yield size + cells.encode() + most_repeats
 
 
 def write_seeds(folder):

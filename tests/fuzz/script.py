@@ -9,6 +9,7 @@ import itertools
 
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.screen import OutputFilter, Screen
+from orca_daemon.screen.filter import output_filter, quick, scan
 from tests.fuzz import damage
 
 COMMAND = b"\xfe"  # never part of UTF-8
@@ -19,6 +20,7 @@ SCROLLBACK = [0, 1, 2, 5, 30, 5000]
 # So that an input runs out of time only if one step is slow, and not because it asks for very many.
 MAX_COMMANDS = 24
 MAX_REPEATED_BYTES = 16384
+QUICK_PASSES = {"compiled": quick.skip_harmless, "python": quick.skip_harmless_in_python}
 
 
 def pick(choices, byte):
@@ -41,7 +43,7 @@ class Player:
         self.last = data
         self.screen.feed(data)
         scanned = self.filter.feed(data)
-        self.seen += [self.screen.answer(query) for _, query in scanned.queries]
+        self.seen += [scanned, *(self.screen.answer(query) for _, query in scanned.queries)]
 
     def cut(self, *_):
         self.filter = OutputFilter(self.filter.state)
@@ -77,6 +79,7 @@ class Player:
         screen.fingerprint()
         self.seen += [screen.visible(), screen.visible_lines(), screen.cursor, screen.cursor_line]
         self.seen += [screen.history_rows, screen.pending, screen.title, screen.cwd, screen.take_attention()]
+        self.seen += [list(screen.take_notices()), screen.keyboard_flags, screen.synchronized_output]
 
     def listen(self, off, *_):
         self.screen.on_line = None if off % 4 == 3 else lambda *line: self.seen.append(line)
@@ -115,6 +118,7 @@ COMMANDS = [
 
 def _play(script, engine):
     """Return all that was seen, or None if the screen came from a damaged checkpoint."""
+    output_filter.skip_harmless = scan.skip_harmless = QUICK_PASSES[engine]
     player = Player(engine, *script[:3].ljust(3))
     rest = script[3:]
     try:
