@@ -1,6 +1,7 @@
 """Reading with a cursor from programs that draw over their own lines. tests/agents has the real ones."""
 
 import random
+from collections import Counter
 
 import pytest
 
@@ -86,6 +87,26 @@ def test_a_reader_that_follows_gets_each_final_line_once(screen, repaint):
     reader.poll()
     final = [line for line in reader.lines if not line.startswith("thinking")]
     assert (final, reader.truncated) == ([*ANSWER, "done"], False)
+
+
+def test_random_repaints_lose_no_final_line():
+    for seed in range(300):
+        rng, screen, final = random.Random(seed), new_screen(), []
+        reader, reach = Reader(screen), 0  # how many lines above the cursor are still on the screen
+        for _ in range(25):
+            old = rng.randint(0, reach)
+            lines = rng.choices(
+                ["", "same", "}", *(f"line {rng.random():.4}" for _ in range(3))], k=rng.randint(old, 9)
+            )
+            lines = [*lines, "end"]
+            (rng.choice([erasing, overwriting]) if old else erasing)(screen, old, lines)
+            final[len(final) - old :] = lines
+            reach = min(len(final), 8)
+            if rng.random() < 0.5:
+                reader.poll()
+        reader.poll()
+        assert screen.read(0, None).lines == final, seed
+        assert Counter(reader.lines) >= Counter(final), seed
 
 
 def test_a_passage_that_a_follower_may_get_twice_is_flagged():
