@@ -137,6 +137,8 @@ class Terminal:
         self._checkpointer.store_if_due()
         tracker.on_notices(output.screen.live.take_notices())  # what an earlier daemon did not live to act on
         tracker.look()
+        if self._after_turn:  # an earlier daemon may have died between a turn's end and its answer
+            self._after_turn.on_change()
         reader = Reader(output, queue.add_urgent, _MarkListener(self._on_mark, shell.store_prompt))
         pty.start(
             _PtyListener(reader.take, partial(self._on_batch_end, reader), partial(self._on_exit, reader))

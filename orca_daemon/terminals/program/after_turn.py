@@ -1,4 +1,4 @@
-"""Fetching the answer of an agent that can run no hook: when a turn is done, run its profile's `afterTurn`.
+"""Fetching the answer of an agent that can run no hook: when it comes to rest, run its profile's `afterTurn`.
 
 The command reads `pid`, `since` and `screen` as JSON, and prints `answer` and `session` as JSON, or nothing.
 """
@@ -16,6 +16,7 @@ from orca_daemon.concurrency import Tasks
 from orca_daemon.protocol.base import Name
 from orca_daemon.protocol.programs import ReportParams
 from orca_daemon.terminals.output.output import Output
+from orca_daemon.terminals.program.opinion import AT_REST
 from orca_daemon.terminals.program.tracker import Stay, Tracker
 
 _SECONDS = 10.0
@@ -40,14 +41,15 @@ class AfterTurn:
         self._tasks = tasks
         self._asked: tuple[float, int] | None = None  # the latest turn that the command was run for
         self._since = 0.0  # when it last gave an answer, in Unix time
-        self._running = False
+        tracker.fetching = False
 
     def on_change(self) -> None:
         stay = self._tracker.stay
-        if self._running or not (stay and stay.profile and stay.standing.winner.state == "done"):
+        # Not only at `done`: a turn can be so short that no rule sees it, and then it ends in `idle`.
+        if self._tracker.fetching or not (stay and stay.profile and stay.standing.winner.state in AT_REST):
             return
         if stay.standing.reports.answer is None and self._asked != _turn_of(stay):
-            self._asked, self._running = _turn_of(stay), True
+            self._asked, self._tracker.fetching = _turn_of(stay), True
             lines = self._output.screen.live.read(None, _SCREEN_LINES).lines
             self._tasks.start(self._fetch(stay, "\n".join(lines)))
 
@@ -59,12 +61,13 @@ class AfterTurn:
             # Only the kind of error, since its text could quote the answer.
             _log.warning("The afterTurn command of %s failed: %s", self._handle, type(error).__name__)
             printed = _Printed()
-        self._running = False
+        self._tracker.fetching = False
         is_present = self._tracker.stay is stay and self._asked == _turn_of(stay)
         if printed != _Printed() and is_present and not stay.standing.submitted_at:
             self._since = began
             self._tracker.report(ReportParams(self._handle, answer=printed.answer, session=printed.session))
         self.on_change()
+        self._output.changes.announce()
 
     async def _run(self, turn: dict[str, object]) -> _Printed:
         process = await asyncio.create_subprocess_exec(
@@ -74,9 +77,15 @@ class AfterTurn:
             stderr=subprocess.DEVNULL,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
+        assert process.stdin and process.stdout
         try:
+            # Not `communicate`: under uvloop it raises if the command has ended without reading.
+            with contextlib.suppress(RuntimeError):
+                process.stdin.write(msgspec.json.encode(turn))
+            process.stdin.close()
             async with asyncio.timeout(_SECONDS):
-                printed, _ = await process.communicate(msgspec.json.encode(turn))
+                printed = await process.stdout.read()
+                await process.wait()
         finally:
             with contextlib.suppress(ProcessLookupError):
                 process.kill()

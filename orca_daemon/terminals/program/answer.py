@@ -39,7 +39,9 @@ async def reported_answer(tracker: Tracker, output: Output, deadline: float, *, 
         return None
     standing, entries = stay.standing, stay.standing.entries
     deadline = min(deadline, time.monotonic() + stay.program.since.timestamp() + HOOK_SECONDS - time.time())
-    while hooks and standing.reports.answer is None and standing.winner.state == "done":
+    while hooks and standing.reports.answer is None:
+        if not (standing.winner.state == "done" if tracker.fetching is None else tracker.fetching):
+            break
         if tracker.stay is not stay or standing.entries != entries or standing.submitted_at:
             break
         if not await output.changes.wait_before(deadline):

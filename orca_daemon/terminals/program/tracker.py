@@ -79,6 +79,7 @@ class Tracker:
     ) -> None:
         self.stay: Stay | None = None
         self.occupant: Occupant | None = None
+        self.fetching: bool | None = None  # whether `AfterTurn` is getting an answer; None without one
         self._pty = pty
         self._output = output
         self._shell = shell
