@@ -29,7 +29,7 @@ cdef extern from "Python.h":
     ctypedef class orca_daemon.screen.engine.row.Row [object RowSlots, check_size error]:
         cdef object ends, entry, marks, styles, text, unreported, wiped, wrapped
 
-    uint32_t no_items[1]
+    uint32_t* no_items  # as an array, Cython would copy its contents on assignment
 
     # These take an object's address, so that Cython counts no reference for the call.
     void* bytearray_items(void*)
