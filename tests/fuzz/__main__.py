@@ -22,6 +22,7 @@ MEGABYTES_PER_ALLOCATION = 256
 SANITIZE = [
     *["-gline-tables-only", "-O1", "-fno-omit-frame-pointer"],
     *["-fsanitize=address,undefined,fuzzer-no-link", "-fno-sanitize-recover=all"],
+    "-ftrivial-auto-var-init=pattern",  # neither sanitizer sees the use of an unset variable
     "-fno-wrapv",  # Python's own flags define signed overflow, but MSVC does not, so it must be reported
 ]
 

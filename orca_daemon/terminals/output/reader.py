@@ -1,7 +1,7 @@
 """The hot path: each read of the PTY goes through the filter, into the ring, and onto the screen.
 
 Linux gives at most 4 KiB a read, and to go back and forth between the kernel and the engine that often costs
-a sixth of the time. So within a batch several reads may be parsed together. Nothing else runs during a batch,
+a tenth of the time. So within a batch several reads may be parsed together. Nothing else runs during a batch,
 so nobody sees the screen behind the ring.
 """
 
