@@ -25,7 +25,7 @@ class Size(NamedTuple):
     rounds: int = 5
     repeats: int = 10  # in a round, of something that takes milliseconds
     keys: int = 120  # in a round
-    floods: int = 2  # in a round
+    floods: int = 3  # in a round
     workload_bytes: int = 35_000_000
     agents: tuple[str, ...] = tuple(AGENTS)
     cache_recordings: bool = True

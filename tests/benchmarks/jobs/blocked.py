@@ -8,12 +8,14 @@ from tests.benchmarks.hosts.orca import Orca
 from tests.benchmarks.report import Result, Table
 from tests.support.rpc import DEADLINE
 
+_MOST_ROUNDS = 3
+
 
 def measure(bench):
     table = Table("From a permission dialog to the `blocked` event, ms")
     players = [Player(bench.folder, *item) for item in bench.workloads.agents.items()]
     with bench.hosts(Orca) as (orca,), Client(home=orca.daemon.home, autostart=False) as client:
-        for player in bench.turns(players):
+        for player in bench.turns(players, _MOST_ROUNDS):
             table.add(player.name, orca.name, _latency(client, player, bench.folder / "drawn") * 1000)
     yield table
     for player in players:

@@ -10,6 +10,7 @@ from tests.benchmarks.keyboard import echo_times, let_run, percentile_99, start_
 from tests.benchmarks.report import Result, Table
 
 _BUILD_UP_SECONDS = 0.15  # for buffers and backlogs to fill
+_MOST_ROUNDS = 3
 _ECHO, _TAIL = "Key echo, ms", "Key echo, 99th percentile, ms"
 _PROMPT, _SCREEN = "Ctrl-C to the prompt, ms", "Ctrl-C to an up-to-date screen, ms"
 
@@ -20,7 +21,7 @@ def measure(bench):
         for workload in workloads:
             name = workload.name
             table, echoes = Table(f"During a flood: {name}"), collections.defaultdict(list)
-            for host in bench.turns(hosts):
+            for host in bench.turns(hosts, _MOST_ROUNDS):
                 with host.terminal() as quiet, host.terminal() as flood:
                     start_echoing(quiet)
                     workload.prepare(flood)
