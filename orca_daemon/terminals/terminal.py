@@ -11,7 +11,6 @@ from typing import NamedTuple
 from orca_daemon.concurrency import Changes, Tasks
 from orca_daemon.protocol import terminals as wire
 from orca_daemon.pty.interface import Backend, Exit, Pty
-from orca_daemon.screen import Mark
 from orca_daemon.state.settings import Limits
 from orca_daemon.terminals.input.ledger import Ledger
 from orca_daemon.terminals.input.queue import InputQueue, Item
@@ -27,6 +26,7 @@ from orca_daemon.terminals.program.attention import Attention
 from orca_daemon.terminals.program.prompting import Prompter, Turn
 from orca_daemon.terminals.program.readiness import refuse_approval
 from orca_daemon.terminals.program.tracker import ProfileSource, Tracker
+from orca_daemon.terminals.program.watch import Watch
 from orca_daemon.terminals.shell import stored
 from orca_daemon.terminals.shell.run import Runner
 from orca_daemon.terminals.shell.shell import Shell
@@ -71,11 +71,6 @@ class _PtyListener(NamedTuple):
     on_exit: Callable[[Exit], None]
 
 
-class _MarkListener(NamedTuple):
-    on_mark: Callable[[Mark], None]
-    store_prompt: Callable[[], None]
-
-
 class Terminal:
     def __init__(self, contents: Contents, pty: Pty | None, services: Services, limits: Limits) -> None:
         """New and restored terminals are made alike. With no `pty`, it ended under an earlier daemon."""
@@ -93,17 +88,12 @@ class Terminal:
         prompt = stored.decode(memory.load(Slot.PROMPT), ring.last_mark.decode(), record.command_marks)
         self.activity = Activity(record, pty, prompt, self._changed, self.saver.record_changed)
         self.activity.program_title = contents.program_title
-        self._attention = Attention(record, memory, self._attention_changed)
-        self._shell = Shell(record, memory, self.output, prompt, pty, self._on_typing)
+        self._attention = Attention(record, memory, self._changed, self.saver.record_changed)
+        self._shell = Shell(record, memory, self.output, prompt, pty)
         self.tracker: Tracker | None = None
         if pty:
             self.tracker = Tracker(
-                pty, self.output, self._shell, self.activity, memory, services.profiles, self._program_changed
-            )
-        self._after_turn = None
-        if self.tracker and record.after_turn:
-            self._after_turn = AfterTurn(
-                record.handle, record.after_turn, self.tracker, self.output, self._tasks
+                pty, self.output, self._shell, self.activity, memory, services.profiles, self._changed
             )
         self.sends = Ledger(memory, Slot.SENDS, wire.SendResult)
         self.waits = Waits(
@@ -129,20 +119,19 @@ class Terminal:
             self.life, output, shell, tracker, queue, sender, prompts, self._tasks, self.record.hooks
         )
         self._controls = Controls(pty, queue, sender, runner, prompter)
-        shell.start(queue)
+        if argv := self.record.after_turn:
+            tracker.follower = AfterTurn(self.record.handle, argv, tracker, output, self._tasks).on_change
+        watch = Watch(output.screen.live, shell, self.activity, self._attention, tracker)
+        shell.start(queue, watch.on_typing)
         if queued := self.memory.load(Slot.INPUT):
             self.memory.store(Slot.INPUT, b"")
             queue.add(Item(queued, 0))
         self.sizing.resize((self.record.cols, self.record.rows))  # whoever was typing has gone
         self._checkpointer.store_if_due()
-        tracker.on_notices(output.screen.live.take_notices())  # what an earlier daemon did not live to act on
-        tracker.look()
-        if self._after_turn:  # an earlier daemon may have died between a turn's end and its answer
-            self._after_turn.on_change()
-        reader = Reader(output, queue.add_urgent, _MarkListener(self._on_mark, shell.store_prompt))
-        pty.start(
-            _PtyListener(reader.take, partial(self._on_batch_end, reader), partial(self._on_exit, reader))
-        )
+        watch.start()
+        reader = Reader(output, queue.add_urgent, watch)
+        on_batch_end = partial(self._on_batch_end, reader, watch)
+        pty.start(_PtyListener(reader.take, on_batch_end, partial(self._on_exit, reader)))
         if self.life.running:
             output.pressure.start(pty.set_paused)
 
@@ -216,52 +205,17 @@ class Terminal:
 
     # What the program does
 
-    def _on_batch_end(self, reader: Reader) -> None:
+    def _on_batch_end(self, reader: Reader, watch: Watch) -> None:
         output = self.output
         if not reader.end_batch() or not self._controls:
             return
         output.call_followers()
         output.last_time = time.monotonic()
-        self._shell.on_output()
-        self.activity.on_output()
-        self.activity.read_status(output.screen.live)
-        self._take_notices()
-        if self.tracker:
-            self.tracker.on_output()
+        watch.on_output()
         output.changes.announce()
         output.pressure.update()
         self._checkpointer.store_if_due()
         self.saver.save_soon()
-
-    def _on_mark(self, mark: Mark) -> None:
-        self._take_notices()  # first, since they belong to whoever had the terminal before the mark
-        self._shell.on_mark(mark)
-        if self.tracker:
-            self.tracker.on_mark(mark.kind)
-
-    def _take_notices(self) -> None:
-        screen = self.output.screen.live
-        if screen.take_attention():
-            self._attention.on_bell(at_prompt=self._shell.at_prompt())
-        if notices := screen.take_notices():
-            self._attention.on_notices(notices)
-            if self.tracker:
-                self.tracker.on_notices(notices)
-
-    def _on_typing(self, data: bytes) -> None:
-        self.activity.on_input()
-        self._attention.on_input(data)
-        if self.tracker:
-            self.tracker.on_input(data)
-
-    def _program_changed(self) -> None:
-        self._changed()
-        if self._after_turn:
-            self._after_turn.on_change()
-
-    def _attention_changed(self) -> None:
-        self.saver.record_changed()
-        self._changed()
 
     def _on_exit(self, reader: Reader, status: Exit) -> None:
         if self.life.state is State.HANDED_OVER:

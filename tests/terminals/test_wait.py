@@ -108,7 +108,7 @@ async def test_a_pattern_that_would_backtrack_stalls_nothing(rpc):
 async def test_an_exit_ends_the_other_waits(rpc):
     handle = await rpc.create(command="echo last; exit 4")
     result = await rpc.call("terminal.wait", terminal=handle, for_="text", pattern="never")
-    assert result == {"satisfied": False, "reason": "exited", "exitCode": 4, "signal": None}
+    assert result == {"satisfied": False, "reason": "exited", "exitCode": 4, "signal": None, "program": None}
     await rpc.wait(handle, "text", pattern="^last$")
     assert await gives_up(rpc, handle, "prompt") == "exited"
 

@@ -12,11 +12,18 @@ _KEY_SECONDS = 2.0  # a line editor rings within this time of the key that it co
 
 
 class Attention:
-    def __init__(self, record: Record, memory: Memory, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        record: Record,
+        memory: Memory,
+        on_change: Callable[[], None],
+        on_record_change: Callable[[], None],
+    ) -> None:
         self.notification = memory.load(Slot.NOTIFICATION).decode() or None
         self._record = record
         self._memory = memory
         self._on_change = on_change
+        self._on_record_change = on_record_change
         self._key_at = -_KEY_SECONDS
         self._tab = False  # the latest key
 
@@ -33,7 +40,8 @@ class Attention:
         # A bell that follows Enter is a command's.
         self._key_at = -_KEY_SECONDS if data.endswith((b"\r", b"\n")) else time.monotonic()
         self._tab = data.endswith(b"\t")
-        self.clear()
+        if self._record.attention:
+            self.clear()
 
     def clear(self) -> None:
         self._set(False, None)
@@ -43,4 +51,5 @@ class Attention:
             if notification != self.notification:
                 self._memory.store(Slot.NOTIFICATION, (notification or "").encode())
             self._record.attention, self.notification = wanted, notification
+            self._on_record_change()
             self._on_change()

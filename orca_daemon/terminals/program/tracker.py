@@ -80,7 +80,7 @@ class Tracker:
         self.stay: Stay | None = None
         self.occupant: Occupant | None = None
         self.fetching: bool | None = None  # whether `AfterTurn` is getting an answer; None without one
-        self._pty = pty
+        self.follower: Callable[[], None] | None = None  # hears of each change, until the program ends
         self._output = output
         self._shell = shell
         self._activity = activity
@@ -102,7 +102,8 @@ class Tracker:
 
     def stop(self) -> None:
         """What is stored stays, for the next daemon."""
-        self._stopped, self.stay, self.occupant = True, None, None
+        self._stopped = True
+        self.stay = self.occupant = self.follower = None
         self._set_timer(None)
 
     # What happens
@@ -280,6 +281,8 @@ class Tracker:
                 Slot.PROGRAM, msgspec.json.encode(_Stored(_VERSION, self._output.ring.end, stay))
             )
             self._on_change()
+            if self.follower:
+                self.follower()
             self._output.changes.announce()
 
     # The timer

@@ -34,7 +34,6 @@ class Shell:
         output: Output,
         prompt: Prompt,
         pty: Pty | None,
-        on_typing: Callable[[bytes], None],
     ) -> None:
         self.prompt = prompt
         self.command: Command | None = None  # of the latest `run`
@@ -43,13 +42,13 @@ class Shell:
         self._memory = memory
         self._output = output
         self._pty = pty
-        self._on_typing = on_typing
+        self._on_typing: Callable[[bytes], None] | None = None
         self._queue: InputQueue | None = None
         self._launch: Launch | None = None
         self._launched = record.launch or PendingLaunch(None, [])
 
-    def start(self, queue: InputQueue) -> None:
-        record, self._queue = self._record, queue
+    def start(self, queue: InputQueue, on_typing: Callable[[bytes], None]) -> None:
+        record, self._queue, self._on_typing = self._record, queue, on_typing
         if record.launch:
             self._launch = Launch(
                 self,
@@ -63,7 +62,7 @@ class Shell:
     def stop(self) -> None:
         if self._launch:
             self._launch.stop()
-        self._pty = self._queue = self._launch = None
+        self._pty = self._queue = self._launch = self._on_typing = None
 
     def store_prompt(self) -> None:
         self._memory.store(Slot.PROMPT, stored.encode(self.prompt))
@@ -175,7 +174,7 @@ class Shell:
     def on_input(self, data: bytes) -> None:
         if self._output.screen.live.keyboard_flags:
             data = as_plain_keys(data)
-        if data and is_typing(data):
+        if data and self._on_typing and is_typing(data):
             if self.prompt.on_input(data, self._output.ring.end, self._shows_typing):
                 self.store_prompt()
             self._on_typing(data)
