@@ -188,3 +188,13 @@ def test_an_enter_that_begins_no_turn_settles_again_unless_the_text_is_still_the
     story.sees("idle", looks=int(TURN_START_SECONDS) + 1, draft=True)
     assert not story.standing.entered_after(since)
     assert story.sees("idle") == "idle" and story.standing.entered_after(since)
+
+
+@pytest.mark.parametrize(("text", "settles"), [(b"/help", True), (b"\x1b[200~Fix it\x1b[201~", False)])
+def test_an_agent_that_is_slow_to_begin_a_turn_has_not_completed_it(story, text, settles):
+    story.standing.shows_work = True
+    story.sees("idle")
+    story.standing.take_text(text)
+    since = story.gets("Enter")
+    story.sees("idle", looks=int(TURN_START_SECONDS) * 2)
+    assert story.standing.entered_after(since) == settles

@@ -4,6 +4,8 @@ In falling rank the sources are the program's own reports, a profile's rules, th
 two kinds of report, OSC 7501 and `terminal.report`, the later counts.
 """
 
+import re
+
 import msgspec
 
 from orca_daemon.agents import Verdict
@@ -13,6 +15,9 @@ from orca_daemon.terminals.program.status_protocol import Records
 
 # After Enter, an agent has this long to show that a turn has begun. Until then its old state means nothing.
 TURN_START_SECONDS = 5.0
+# On a busy machine it can take longer, so there is more patience when a turn is sure to come and to show.
+SURE_TURN_SECONDS = 30.0
+_FIRST_CHARACTER = re.compile(rb"(?:\x1b\[200~)?\s*([^\x00-\x20\x7f])")
 
 NOTHING_KNOWN = Opinion("output", "no recent output", "unknown")
 
@@ -43,6 +48,9 @@ class Standing(msgspec.Struct):
     input_at: int | None = None  # the output offset of the latest input
     submitted_at: float | None = None  # the moment of an Enter that no new state has answered yet
     typed_into_box: bool = False  # a draft in the prompt box would be a person's
+    shows_work: bool = False  # the profile has a rule for work
+    is_prompt: bool | None = None  # the text in the box is no slash command. None before its first character
+    patience: float = TURN_START_SECONDS  # for the latest Enter
 
     @property
     def state(self) -> str:
@@ -52,7 +60,7 @@ class Standing(msgspec.Struct):
         return self.entered_at > offset or (self.entered_at == offset and self.entered_after_input)
 
     def turn_expected_until(self) -> float:
-        return 0.0 if self.submitted_at is None else self.submitted_at + TURN_START_SECONDS
+        return 0.0 if self.submitted_at is None else self.submitted_at + self.patience
 
     # What the sources say
 
@@ -117,13 +125,22 @@ class Standing(msgspec.Struct):
     def mark_seen(self) -> None:
         self.seen = self.screen.seen = True
 
+    def take_text(self, data: bytes) -> None:
+        if (
+            self.is_prompt is None
+            and self.winner.state in AT_REST
+            and (first := _FIRST_CHARACTER.match(data))
+        ):
+            self.is_prompt = first[1] != b"/"
+
     def take_input(self, now: float, offset: int, *, submits: bool, interrupts: bool) -> None:
         self.input_at, self.entered_after_input = offset, False
         self.mark_seen()
         if interrupts:
-            self.screen.interrupted_at = now
+            self.screen.interrupted_at, self.is_prompt = now, None
         elif submits:
-            self.screen.interrupted_at, self.typed_into_box = None, False
+            self.patience = SURE_TURN_SECONDS if self.is_prompt and self.shows_work else TURN_START_SECONDS
+            self.screen.interrupted_at, self.typed_into_box, self.is_prompt = None, False, None
             if self.winner.state in SETTLED:
                 self.submitted_at = now
             if self.winner.state in AT_REST:

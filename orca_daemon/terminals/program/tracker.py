@@ -81,6 +81,7 @@ class Tracker:
         self.occupant: Occupant | None = None
         self.fetching: bool | None = None  # whether `AfterTurn` is getting an answer; None without one
         self.follower: Callable[[], None] | None = None  # hears of each change, until the program ends
+        self._pty = pty
         self._output = output
         self._shell = shell
         self._activity = activity
@@ -145,6 +146,7 @@ class Tracker:
             if typing_on and stay.standing.seen:
                 stay.standing.take_input(now, end, submits=False, interrupts=False)
                 return
+            stay.standing.take_text(data)
             stay.standing.take_input(now, end, submits=submits(data), interrupts=interrupts(data))
             self._publish(store=stay.standing.submitted_at == now)
             if submits(data):
@@ -228,6 +230,8 @@ class Tracker:
         elif before and self._reports_last(before):
             standing = msgspec.structs.replace(before.standing, screen=standing.screen, submitted_at=None)
         self.stay = Stay(occupant.job, occupant.pid, profile, now, standing, self.program)
+        rules = occupant.profile.rules if occupant.profile else ()
+        standing.shows_work = any(rule.state == "working" for rule in rules)
         self._judged = None
         self._profiles.refresh_soon()
         return True
