@@ -48,6 +48,7 @@ class Hooks(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, renam
     env: dict[Variable, Text] = {}
     files: dict[FileName, Text] = {}
     after_turn: tuple[Argument, ...] = ()  # an argv that the daemon runs, for an agent that can run no hook
+    stores_contents: bool = False  # they make the agent write its conversation to one of the files
 
 
 class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rename="camel"):

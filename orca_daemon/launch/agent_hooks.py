@@ -33,6 +33,11 @@ def plan(request: LaunchRequest, host: Host, warnings: list[str]) -> Hooked | No
     if not (profile and profile.hooks) or program is None:
         warnings.append(f"No profile has hooks for {name!r}. {_CONSEQUENCE}")
         return None
+    if profile.hooks.stores_contents and not request.store_contents:
+        warnings.append(
+            f"The hooks of {name} write to disk, and terminal.storeContents is off. {_CONSEQUENCE}"
+        )
+        return None
     taken = {key.upper() if host.platform == "win32" else key for key in (*host.environ, *params.env)}
     hooked = add_hooks(profile.hooks, params.argv, program, taken, _site(request, host))
     if not (profile.hooks.args or hooked.env or hooked.after_turn):

@@ -18,6 +18,7 @@ class LaunchRequest:
     prompt_marks: bool
     profiles: Sequence[Profile] = ()
     daemon_home: str = ""  # by which an agent's hooks find this daemon
+    store_contents: bool = True  # the `terminal.storeContents` setting
 
 
 @dataclass(frozen=True, slots=True)

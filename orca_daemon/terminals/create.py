@@ -56,6 +56,7 @@ async def create(
         prompt_marks=settings.prompt_marks,
         profiles=pool.profiles.current,
         daemon_home=pool.home.folder,
+        store_contents=settings.store_contents,
     )
     if params.dry_run:
         plan = await asyncio.to_thread(plan_launch, request, host)

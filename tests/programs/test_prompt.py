@@ -176,3 +176,12 @@ async def test_a_repeated_send_sends_nothing_even_after_a_restart_or_the_exit(da
     await rpc.wait(handle, "exit")
     assert await rpc.call("terminal.send", **send) == first
     assert sorted(await lines(rpc, handle))[-4:] == ["last", "last", "once", "once"]
+
+
+async def test_hooks_that_write_the_conversation_to_disk_are_left_out_when_contents_are_not_stored(rpc):
+    create = {"argv": ["aider"], "hooks": True, "dryRun": True}
+    assert "AIDER_LLM_HISTORY_FILE" in (await rpc.call("terminal.create", **create))["plan"]["env"]
+    await rpc.call("settings.set", key="terminal.storeContents", value=False)
+    result = await rpc.call("terminal.create", **create)
+    assert "AIDER_LLM_HISTORY_FILE" not in result["plan"]["env"]
+    assert "storeContents" in result["warnings"][0]
