@@ -2,6 +2,7 @@
 
 from orca_daemon.agents.hooks import Hooked, Site, add_hooks
 from orca_daemon.agents.identity import Identity, identify, program_index
+from orca_daemon.agents.padding import pad_prompt
 from orca_daemon.agents.parsing import ProfileError, parse_profile
 from orca_daemon.agents.profile import Profile
 from orca_daemon.agents.verdict import Verdict, judge
@@ -18,6 +19,7 @@ __all__ = [
     "add_hooks",
     "identify",
     "judge",
+    "pad_prompt",
     "parse_profile",
     "program_index",
 ]

@@ -105,9 +105,10 @@ class Sender:
     def press(self, names: Sequence[str]) -> None:
         self._queue.add(*self._encoded_items("", [parse_key(name) for name in names]))
 
-    def whole_submission(self, text: str) -> tuple[Item, Item, list[str]]:
+    def whole_submission(self, text: str, pad: Callable[[str], str]) -> tuple[Item, Item, list[str]]:
         """The paste and the Enter that submit `text` once and whole, and warnings. Else a refusal."""
         paste, warnings = _cleaned(text)
+        paste = pad(paste)
         if not self._modes().bracketed_paste and ("\n" in paste or "\r" in paste):
             raise OrcaError(
                 "unsupported",

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import msgspec
 from msgspec import UNSET, UnsetType
 
+from orca_daemon.agents import pad_prompt
 from orca_daemon.concurrency import Share, Tasks
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.programs import PromptParams, PromptResult
@@ -27,6 +28,7 @@ from orca_daemon.terminals.storage.record import Mutation
 
 _TYPING_SECONDS = 35.0  # for the program to read the paste. After that, Enter is not pressed
 _STATUS_SECONDS = 2.0  # for the shell to give the status of a program that has gone
+_DRAWING_SECONDS = 3.0  # for an agent to draw the state that it has reported
 _CLEARINGS = 20  # how often the profile's keys are tried on a draft; some delete one line at a time
 _ANSWERS_KEPT = 8
 
@@ -100,7 +102,10 @@ class Prompter:
             if not stay:
                 outcome = program_end(tracker, self.shell, self.output, None)
             elif dialog:  # one that has just been answered gets a moment to close
-                outcome = stay.standing.turn_expected_until() - time.monotonic()
+                closed_by = stay.standing.turn_expected_until()
+                if stay.standing.state != "blocked":
+                    closed_by = max(closed_by, self.queue.last_write + _DRAWING_SECONDS)
+                outcome = closed_by - time.monotonic()
                 if outcome <= 0 or not in_time:
                     raise readiness.blocked(tracker, "Answer it with send, then prompt again.")
             elif not self.shell.input_pending:
@@ -135,7 +140,7 @@ class Prompter:
         self.sender.press(profile.clear_keys)
 
     async def _type(self, stay: Stay, text: str, mutation: Mutation | None) -> Turn:
-        paste, enter, warnings = self.sender.whole_submission(text)
+        paste, enter, warnings = self.sender.whole_submission(text, pad_prompt if stay.profile else str)
         turn = Turn(stay.began, Before.of(self.output.screen.live), warnings)
         deadline = time.monotonic() + _TYPING_SECONDS
 
@@ -195,6 +200,8 @@ class Prompter:
         exit_code = await self._exit_status() if reason == "exited" else UNSET
         if reason in (None, "error"):
             answer = await reported_answer(self.tracker, self.output, deadline, hooks=self.hooks)
+        if reason in (None, "error", "blocked") and not answer:
+            await self._await_drawing(turn, deadline)
         result = self._result(turn, reason, answer or await drawn_answer(self.output, share, before))
         result.exit_code = exit_code
         if reason != "timeout" and not turn.result:
@@ -213,6 +220,14 @@ class Prompter:
                 return "timeout"
         self._refuse_if_handed_over()
         return "exited"
+
+    async def _await_drawing(self, turn: Turn, deadline: float) -> None:
+        """Agents report first, and then draw the dialog or the end of the answer."""
+        deadline = min(deadline, time.monotonic() + _DRAWING_SECONDS)
+        while (stay := self._stays(turn)) and stay.profile and stay.standing.state in SETTLED:
+            if not (stay.standing.screen_lags and await self.output.changes.wait_before(deadline)):
+                return
+            self.tracker.look()
 
     async def _exit_status(self) -> int | None:
         deadline = time.monotonic() + _STATUS_SECONDS

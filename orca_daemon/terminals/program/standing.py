@@ -56,6 +56,20 @@ class Standing(msgspec.Struct):
     def state(self) -> str:
         return "idle" if self.seen and self.winner.state in AT_REST else self.winner.state
 
+    @property
+    def message(self) -> str | None:
+        """A report may say only that the program is blocked, or has failed. The rules may know more."""
+        winner, seen = self.winner, self.screen.latest
+        if self.state != winner.state:
+            return None
+        return winner.message or (seen.message if seen and seen.state == winner.state else None)
+
+    @property
+    def screen_lags(self) -> bool:
+        """A report has settled the state, and the rules do not see that yet."""
+        states = AT_REST if self.winner.state in AT_REST else ("blocked",)
+        return self.winner.source == "report" and self.screen.latest_state not in states
+
     def entered_after(self, offset: int) -> bool:
         return self.entered_at > offset or (self.entered_at == offset and self.entered_after_input)
 

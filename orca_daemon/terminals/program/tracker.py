@@ -150,7 +150,7 @@ class Tracker:
             stay.standing.take_input(now, end, submits=submits(data), interrupts=interrupts(data))
             self._publish(store=stay.standing.submitted_at == now)
             if submits(data):
-                self._looked_at = -math.inf  # a short turn must not slip between two looks
+                self._looked_at = -math.inf
             self._look_soon()
 
     def report(self, params: ReportParams) -> bool:
@@ -273,10 +273,9 @@ class Tracker:
         if stay and occupant:
             standing, before = stay.standing, stay.program
             name = occupant.name if stay.profile else standing.reports.records.app or occupant.name
-            winner, state = standing.winner, standing.state
+            winner, state, message = standing.winner, standing.state, standing.message
             same = before and (before.name, before.state) == (name, state)
             since = before.since if before and same else datetime.now(UTC)
-            message = winner.message if state == winner.state else None
             stay.program = Program(name, state, winner.reason, message, winner.source, since, winner.progress)
             store = store or stay.program != before
         # Stored before anyone hears of it, so that a crash cannot take back what a caller was told.
@@ -299,8 +298,10 @@ class Tracker:
     @property
     def _interval(self) -> float:
         stay = self.stay
-        by_rules = stay and stay.profile and not _says_working(stay.standing.reports)
-        return _RULES_SECONDS if by_rules else _LOOK_SECONDS
+        if not (stay and stay.profile) or _says_working(stay.standing.reports):
+            return _LOOK_SECONDS
+        # A short turn must not slip between two looks.
+        return _SOON_SECONDS if time.monotonic() < stay.standing.turn_expected_until() else _RULES_SECONDS
 
     def _look_soon(self) -> None:
         due = self._looked_at + self._interval
