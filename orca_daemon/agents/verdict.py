@@ -22,15 +22,28 @@ class Verdict(NamedTuple):
     draft: bool  # the prompt box holds text
 
 
+class _Budget:
+    """The longest step is free, because it may have been a garbage collection and no fault of a pattern."""
+
+    def __init__(self) -> None:
+        self._began = self._last = time.thread_time()
+        self._longest = 0.0
+
+    def is_spent(self) -> bool:
+        now = time.thread_time()
+        self._longest, self._last = max(self._longest, now - self._last), now
+        return now - self._began - self._longest > _BUDGET_SECONDS
+
+
 def judge(profile: Profile, view: View) -> Verdict | None:
     """Follow the first rule that applies. None if there is none, it says `unknown`, or time runs out."""
-    texts, limit = Texts(view), time.thread_time() + _BUDGET_SECONDS
+    texts, budget = Texts(view), _Budget()
     for rule in profile.rules:
         if rule.at_start and view.started:
             continue
         matches = []
         for place, pattern in rule.patterns:
-            if time.thread_time() > limit:
+            if budget.is_spent():
                 return None
             if not (match := pattern.search(texts[place, rule.unwrap])):
                 break
