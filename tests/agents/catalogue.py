@@ -14,6 +14,8 @@ class Agent(NamedTuple):
     ready: str  # on the screen once it takes a prompt
     permission: Dialog
     after_tool: str = r"(?s)I need to run a command.*ANSWER-\d+-END"  # on the screen once that turn is over
+    deny: tuple[str, ...] = ("Escape",)  # the keys that say no to the permission dialog
+    interrupt: tuple[str, ...] = ("Escape",)
 
 
 AGENTS = {
@@ -40,6 +42,7 @@ AGENTS = {
         None,
         ready="Ask anything",
         permission=Dialog("Permission required"),
+        interrupt=("Escape", "Escape"),
     ),
     "aider": Agent(
         ("aider",),
@@ -47,5 +50,7 @@ AGENTS = {
         ready="^diff>",
         permission=Dialog("Run shell command"),
         after_tool=r"(?s)Running touch.*^diff>",
+        deny=("n", "Enter"),
+        interrupt=("C-c",),
     ),
 }
