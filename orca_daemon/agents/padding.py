@@ -8,7 +8,7 @@ import re
 # `!` runs the rest in a shell. `/name` is a command and stays one, but `/a/path` is none.
 _SPECIAL_START = re.compile(r"!|/\S*/")
 # Enter would pick from a list of files, skills or commands, or after a backslash make a new line.
-_SPECIAL_LAST_WORD = re.compile(r"[@$#/]|.*\\\Z")
+_SPECIAL_LAST_WORD = re.compile(r"@|[$#/][\w./:~-]*\Z|.*\\\Z")
 
 
 def pad_prompt(text: str) -> str:

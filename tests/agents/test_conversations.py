@@ -1,6 +1,7 @@
 """A long conversation with each real agent, since starting one takes longer than most checks."""
 
 import asyncio
+import re
 import signal
 import sys
 
@@ -46,6 +47,8 @@ def summary(program):
 
 async def start(talk, name):
     agent = AGENTS[name]
+    await talk.wait("tui-idle", idleMs=300)
+    assert any((await talk.call("read", screen=True))["lines"])  # some stay blank for seconds
     program = (await talk.wait("settled"))["program"]
     assert program["name"] == name
     if dialog := agent.first_dialog:
@@ -108,16 +111,19 @@ async def silent_tool_and_a_daemon_kill(talk):
     assert program["state"] == "done"
 
 
-async def interrupt(talk, name):
+async def interrupt(talk, name, *, retrying):
+    """Interrupt a model that is silent, or one whose failure the agent is retrying."""
     await talk.forget_states()
-    await talk.prompt("Think hard DOSLOW", wait=False)
+    await talk.prompt(f"Think hard {'DOFAIL' if retrying else 'DOSLOW'}", wait=False)
     await talk.states_until("working")
     async with asyncio.timeout(60):
-        while not talk.requests("Think hard"):
+        while len(talk.requests("Think hard")) < (2 if retrying else 1):
             await asyncio.sleep(0.1)
+    assert (await talk.call("show"))["terminal"]["program"]["state"] == "working"
     for key in AGENTS[name].interrupt:
         since = await talk.press(key)
-    assert (await talk.wait("settled", since=since))["program"]["state"] == "idle"
+    state = (await talk.wait("settled", since=since))["program"]["state"]
+    assert state == "idle" or (retrying and state == "error")
 
 
 async def quoted_dialogs(talk):
@@ -125,7 +131,7 @@ async def quoted_dialogs(talk):
     assert turn["completed"], turn
     assert (await talk.rules_say())["state"] != "blocked"
     [request] = talk.requests("Quote it")
-    assert "DOSLOWQuote" not in request  # the interrupted prompt, which Claude Code puts back in the box
+    assert not re.search("DO(SLOW|FAIL)Quote", request)  # Claude Code puts an interrupted prompt back
 
 
 async def failing_model(talk):
@@ -162,7 +168,7 @@ async def test_a_conversation(tmp_path_factory, name, arguments, hooks):
             await long_answer(talk, hooks)
             await denied_permission(talk, name)
             await silent_tool_and_a_daemon_kill(talk)
-            await interrupt(talk, name)
+            await interrupt(talk, name, retrying=hooks)
             await quoted_dialogs(talk)
             await failing_model(talk)
             if not (hooks or arguments):

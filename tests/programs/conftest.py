@@ -64,8 +64,9 @@ class Toy:
         """Start a turn that lasts until `release`, and return once the daemon knows that it works."""
         await self.rpc.call("events.subscribe")
         result = await self.prompt("HOLD", wait=False, **params)
-        while (await self.rpc.notification())[1]["terminal"]["program"]["state"] != "working":
-            pass
+        program = {}
+        while program.get("state") != "working" or program["source"] == "output":  # that is its start
+            program = (await self.rpc.notification())[1]["terminal"]["program"] or {}
         return result
 
     async def release(self):
