@@ -31,9 +31,9 @@ class Terminado(Host):
         self._path = "/" + secrets.token_hex()
         # With -P, `import terminado` there does not find this file.
         server = [sys.executable, "-P", Path(__file__).with_name("terminado_server.py")]
-        self._port = self.launch([*server, self._path, *self.shell], self.listening_port)
+        self._port = self.launch(
+            [*server, self._path, str(ROWS), str(COLS), *self.shell], self.listening_port
+        )
 
     def open(self):
-        stream = TerminadoStream(self._port, self._path)
-        stream.websocket.send(TEXT, json.dumps(["set_size", ROWS, COLS]).encode())
-        return stream
+        return TerminadoStream(self._port, self._path)

@@ -1,11 +1,13 @@
-"""terminado at its best, on uvloop and with no Nagle delay. Arguments: the URL path, then the shell."""
+"""terminado at its best, on uvloop and with no Nagle delay. Arguments: URL path, rows, columns, shell."""
 
 import asyncio
+import functools
 import sys
 
 import terminado
 import tornado.web
 import uvloop
+from ptyprocess import PtyProcessUnicode
 
 
 class Socket(terminado.TermSocket):
@@ -14,7 +16,9 @@ class Socket(terminado.TermSocket):
         super().open(url_component)
 
 
-async def serve(path, *shell):
+async def serve(path, rows, cols, *shell):
+    # It would start each shell at 80 by 24, and a resize that comes late makes bash print a second prompt.
+    PtyProcessUnicode.spawn = functools.partial(PtyProcessUnicode.spawn, dimensions=(int(rows), int(cols)))
     manager = terminado.UniqueTermManager(shell_command=list(shell))
     tornado.web.Application([(path, Socket, {"term_manager": manager})]).listen(0, "127.0.0.1")
     await asyncio.Event().wait()
