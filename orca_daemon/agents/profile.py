@@ -25,7 +25,7 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rename
     state: State
     reason: Reason | None = None
     message: str | None = None  # `$name` is what the group `(?P<name>...)` matched
-    at_start: bool = False  # only until the prompt box has been seen
+    at_start: bool = False  # only while the program has not `started`
     unwrap: bool = False  # a full row runs on into the next
     title: str = ""
     bottom: str = ""

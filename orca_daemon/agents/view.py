@@ -14,7 +14,7 @@ class View(NamedTuple):
     cursor: tuple[int, int]  # column and row, from 0
     cols: int
     alternate: bool
-    started: bool = True  # the program's prompt box, or a turn, has been seen
+    started: bool = True  # the prompt box or a turn has been seen, or the time to start is over
 
 
 class Texts(dict[tuple[str, bool], bytes]):

@@ -91,7 +91,7 @@ class Tracker:
         self._foreground = Foreground(pty, shell, lambda: profiles.current)
         self._timer: asyncio.TimerHandle | None = None
         self._looked_at = self._due = self._output_at = -math.inf
-        self._judged: tuple[int, int, Profile] | None = None  # the place in the output, and by which profile
+        self._judged: tuple[int, int, Profile, bool] | None = None  # all that the latest verdict rests on
         self._echo_end = -1  # where the output ends once the last key, if a letter, has been echoed
         self._stopped = False
         if Heard.read(stored := memory.load(Slot.PROGRAM)).version == _VERSION:
@@ -195,7 +195,7 @@ class Tracker:
             self._foreground.forget()
         changed = self._follow(now)
         if stay := self.stay:
-            self._judge(stay.standing, now, thorough=thorough)
+            self._judge(stay, now, thorough=thorough)
             self._decide(stay)
             stay.standing.give_up_on_turn(now, self._output.ring.end)
         self._publish(store=store or changed or entries != (stay and stay.standing.entries))
@@ -250,16 +250,17 @@ class Tracker:
             shells = shells or self._foreground.is_own_shell(occupant.job)
             stay.standing.reports.giver = None if shells or not jobs.has_written(stay.job) else stay.job
 
-    def _judge(self, standing: Standing, now: float, *, thorough: bool) -> None:
+    def _judge(self, stay: Stay, now: float, *, thorough: bool) -> None:
         occupant, ring, screen = self.occupant, self._output.ring, self._output.screen.live
+        standing = stay.standing
         if not (occupant and occupant.profile and occupant.job):
             return
         if not thorough and _says_working(standing.reports):
             return
-        place = ring.end, ring.resizes, occupant.profile
+        started = bool(standing.screen.rest) or standing.screen.in_turn or now >= stay.began + START_SECONDS
+        place = ring.end, ring.resizes, occupant.profile, started
         if place != self._judged or standing.screen.due:
             self._judged = place
-            started = standing.screen.rest is not None or standing.screen.in_turn
             view = View(screen.title, screen.visible(), screen.cursor, screen.cols, screen.alternate, started)
             standing.take_verdict(judge(occupant.profile, view), now)
 
