@@ -7,7 +7,7 @@ import sys
 import terminado
 import tornado.web
 import uvloop
-from ptyprocess import PtyProcessUnicode
+from terminado import _spawn
 
 
 class Socket(terminado.TermSocket):
@@ -18,7 +18,7 @@ class Socket(terminado.TermSocket):
 
 async def serve(path, rows, cols, *shell):
     # It would start each shell at 80 by 24, and a resize that comes late makes bash print a second prompt.
-    PtyProcessUnicode.spawn = functools.partial(PtyProcessUnicode.spawn, dimensions=(int(rows), int(cols)))
+    _spawn.spawn = functools.partial(_spawn.spawn, dimensions=(int(rows), int(cols)))
     manager = terminado.UniqueTermManager(shell_command=list(shell))
     tornado.web.Application([(path, Socket, {"term_manager": manager})]).listen(0, "127.0.0.1")
     await asyncio.Event().wait()
