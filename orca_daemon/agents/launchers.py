@@ -79,6 +79,10 @@ def next_program(name: str, argv: Sequence[str], position: int) -> Next:
         word = argv[index]
         if stays or not word or re.fullmatch(syntax.code, word, re.DOTALL):
             return Next(interactive=stays)
+        if (word == "-" and name != "env") or (
+            syntax is _POSIX_SHELL and re.fullmatch(r"-[a-z]*s[a-z]*", word)
+        ):
+            return Next(interactive=True)  # the program comes from standard input, and its arguments follow
         if re.fullmatch(syntax.valued, word):
             next(words, None)
         elif re.fullmatch(syntax.verb, word):

@@ -96,6 +96,7 @@ class Terminal:
                 pty, self.output, self._shell, self.activity, memory, services.profiles, self._changed
             )
         self.sends = Ledger(memory, Slot.SENDS, wire.SendResult)
+        self.prompts = Ledger(memory, Slot.PROMPTS, Turn)
         self.waits = Waits(
             self.life, self.output, self._shell, self.activity, self.tracker, hooks=record.hooks
         )
@@ -114,9 +115,8 @@ class Terminal:
         files = self._services.store.launch_files
         runner = Runner(self.record, self.life, shell, queue, output, files, self._tasks)
         sender = Sender(pty, queue, output, shell, self.sends, partial(refuse_approval, tracker))
-        prompts = Ledger(self.memory, Slot.PROMPTS, Turn)
         prompter = Prompter(
-            self.life, output, shell, tracker, queue, sender, prompts, self._tasks, self.record.hooks
+            self.life, output, shell, tracker, queue, sender, self.prompts, self._tasks, self.record.hooks
         )
         self._controls = Controls(pty, queue, sender, runner, prompter)
         if argv := self.record.after_turn:

@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from tests.support.daemon import ORCA
 from tests.terminals.helpers import enter, lines, shell, show
 
 
@@ -60,7 +61,7 @@ async def test_a_dialog_that_opens_between_the_paste_and_the_enter_is_not_approv
         result = await toy.prompt("TRAP")
         assert (result["submitted"], result["reason"], len(result["warnings"])) == (False, "blocked", 1)
     else:
-        await toy.call("send", paste="TRAP", enter=True)
+        assert "Enter was not pressed" in (await toy.call("send", paste="TRAP", enter=True))["warnings"][0]
     await toy.rpc.wait(toy.handle, "blocked")
     sent = await toy.call("send", text="n")
     await toy.rpc.wait(toy.handle, "text", pattern="^toy>", since=sent["offset"])
@@ -185,3 +186,54 @@ async def test_hooks_that_write_the_conversation_to_disk_are_left_out_when_conte
     result = await rpc.call("terminal.create", **create)
     assert "AIDER_LLM_HISTORY_FILE" not in result["plan"]["env"]
     assert "storeContents" in result["warnings"][0]
+
+
+@pytest.mark.parametrize("mode", ["sane", "raw"])
+async def test_a_script_that_is_done_and_reads_nothing_leaves_no_prompt_for_the_shell(rpc, mode):
+    handle = await rpc.create(argv=["sh", "-c", f"stty {mode}; printf '\\033]7501;state=done\\007'; sleep 1"])
+    error = await rpc.refused("terminal.prompt", terminal=handle, text="echo oops")
+    assert error.data["reason"] == "no_program"
+    assert not any("oops" in text for text in await lines(rpc, handle))
+
+
+async def test_a_loop_on_the_command_line_is_one_program(rpc):
+    turn = (
+        'orca terminal report --state working; sleep 0.3; orca terminal report --state done --answer "re $l"'
+    )
+    command = f'orca() {{ {ORCA} "$@"; }}; orca terminal report --state idle; while read l; do {turn}; done'
+    handle = await rpc.create(command=command)
+    for text in ("one", "two"):
+        result = await rpc.call("terminal.prompt", terminal=handle, text=text, wait=True)
+        assert (result["completed"], result["answer"]) == (True, f"re {text}")
+
+
+async def test_with_no_profile_a_draft_is_known_from_the_keys(start_toy):
+    toy = await start_toy("osc")
+    await toy.settled()
+    await toy.call("send", text="mine ")
+    assert (await toy.refused("prompt", text="other")).data["reason"] == "draft"
+    await toy.call("send", keys=["C-u"])
+    assert (await toy.prompt("other"))["completed"] and toy.log == ["other"]
+
+
+async def test_a_late_hook_is_not_taken_for_the_next_answer(start_toy, toy_profile):
+    toy_profile[0].write_text(toy_profile[1] + "[hooks]\nenv = { TOY_HOOK = '{report}' }")
+    toy = await start_toy("osc", hooks=True)
+    await toy.prompt("one", wait=False)
+    await toy.rpc.wait(toy.handle, "text", pattern="answer 1 line 1")
+    second = asyncio.create_task(toy.prompt("two"))
+    await toy.rpc.wait(toy.handle, "idle", idleMs=700)
+    assert toy.log == ["one"]
+    await toy.call("report", answer="to one")
+    await toy.rpc.wait(toy.handle, "text", pattern="answer 2 line 1")
+    await toy.call("report", answer="to two")
+    assert (await second)["answer"] == "to two"
+
+
+async def test_a_repeat_gets_the_first_result_after_later_prompts_and_the_exit(start_toy):
+    toy = await start_toy("osc", exitWithCommand=True)
+    first = await toy.prompt("one", wait=False, clientMutationId="a")
+    last = await toy.prompt("QUIT", clientMutationId="b")
+    assert (last["reason"], last["exitCode"]) == ("exited", 3)
+    assert await toy.prompt("one", wait=False, clientMutationId="a") == first
+    assert await toy.prompt("QUIT", clientMutationId="b") == last

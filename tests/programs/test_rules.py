@@ -6,7 +6,7 @@ import pytest
 
 from orca_daemon.agents import Verdict
 from orca_daemon.terminals.program.opinion import Opinion, one_line
-from orca_daemon.terminals.program.standing import NOTHING_KNOWN, TURN_START_SECONDS, Standing
+from orca_daemon.terminals.program.standing import NOTHING_KNOWN, TURN_START_SECONDS, Key, Standing
 from orca_daemon.terminals.program.status_protocol import MAX_RECORDS, Records
 
 
@@ -79,7 +79,7 @@ class Story:
     """Each step takes a second, and adds a byte of output."""
 
     def __init__(self):
-        self.standing, self.now = Standing(), 100
+        self.standing, self.now, self.line = Standing(), 100, 0
 
     def sees(self, state, looks=2, draft=False):
         for _ in range(looks):
@@ -99,12 +99,13 @@ class Story:
         return self.decides()
 
     def gets(self, key):
-        self.standing.take_input(self.now, self.now, submits=key == "Enter", interrupts=key == "Escape")
+        kind = {"Enter": Key.ENTER, "Escape": Key.INTERRUPT}.get(key, Key.LETTER)
+        self.standing.take_input(self.now, self.now, kind)
         return self.now
 
     def decides(self):
         self.standing.decide(NOTHING_KNOWN, self.now)
-        self.standing.give_up_on_turn(self.now, self.now)
+        self.standing.give_up_on_turn(self.now, self.now, self.line)
         return self.standing.state
 
 
@@ -197,4 +198,27 @@ def test_an_agent_that_is_slow_to_begin_a_turn_has_not_completed_it(story, text,
     story.standing.take_text(text)
     since = story.gets("Enter")
     story.sees("idle", looks=int(TURN_START_SECONDS) * 2)
+    assert story.standing.entered_after(since) == settles
+
+
+def test_a_turn_too_quick_for_the_rules_is_done_once_its_lines_have_stood(story):
+    story.standing.shows_work = True
+    story.sees("idle")
+    story.standing.take_text(b"hello")
+    since, story.line = story.gets("Enter"), 5
+    assert story.sees("idle", looks=4) == "done" and story.standing.entered_after(since)
+
+
+def test_the_same_question_after_a_letter_is_a_new_one(story):
+    story.reads("blocked")
+    since = story.gets("y")
+    assert story.reads("blocked") == "blocked" and story.standing.entered_after(since)
+
+
+@pytest.mark.parametrize(("text", "settles"), [(b"/help", True), (b"Fix it", False)])
+def test_with_no_rules_only_a_slash_command_settles_unreported(story, text, settles):
+    story.reads("idle")
+    story.standing.take_text(text)
+    since, story.standing.prompted = story.gets("Enter"), True
+    story.sees(None, looks=60)
     assert story.standing.entered_after(since) == settles

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from orca_daemon.agents import identify
 from tests.support.shells import shell_path
 from tests.terminals.helpers import changed, enter, program, run, shell, show
 
@@ -234,3 +235,38 @@ async def test_a_screen_that_nothing_has_drawn_on_is_not_an_idle_tui(rpc):
     await enter(rpc, handle, "")
     await wait
     assert "drawn" in await rpc.screen(handle)
+
+
+async def test_a_password_that_is_asked_for_again_is_a_new_block(rpc):
+    source = "import getpass\nwhile True: getpass.getpass()"
+    handle = await rpc.create(argv=[sys.executable, "-c", source])
+    await rpc.wait(handle, "blocked")
+    for _ in range(3):
+        await rpc.wait(handle, "blocked", since=await enter(rpc, handle, "wrong"))
+    assert (await rpc.screen(handle)).count("Password:") == 4
+
+
+async def test_a_report_just_after_the_create_holds_and_the_name_is_the_launchs(rpc):
+    for pause in range(20):
+        handle = await rpc.create(argv=["sleep", "300"])
+        await asyncio.sleep(pause / 1000)  # to meet each step of the launch
+        told = await rpc.call("terminal.report", terminal=handle, state="blocked")
+        assert told["terminal"]["program"]["name"] == "sleep"
+    for terminal in (await rpc.call("terminal.list"))["terminals"]:
+        await rpc.wait(terminal["handle"], "idle", idleMs=300)
+        assert (await show(rpc, terminal["handle"]))["program"]["state"] == "blocked"
+
+
+async def test_a_state_comes_back_with_its_suspended_job(rpc, handle):
+    await enter(rpc, handle, "cat")
+    await becomes(rpc, handle, name="cat")
+    await rpc.call("terminal.report", terminal=handle, state="blocked", reason="permission")
+    sent = await rpc.call("terminal.send", terminal=handle, keys=["C-z"])
+    assert (await rpc.wait(handle, "prompt", since=sent["offset"]))["program"] is None
+    await enter(rpc, handle, "fg")
+    assert (await rpc.wait(handle, "blocked"))["program"]["reason"] == "permission"
+
+
+@pytest.mark.parametrize("argv", [["python3", "-", "SECRET"], ["bash", "-s", "--", "SECRET"]])
+def test_an_argument_of_a_program_from_standard_input_is_not_its_name(argv):
+    assert identify([argv], []).name == argv[0]

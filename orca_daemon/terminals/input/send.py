@@ -31,6 +31,7 @@ from orca_daemon.terminals.storage.record import Mutation
 MAX_KEYS = 4096
 _START_PATIENCE_SECONDS = 2.0
 _CANONICAL_LINE_BYTES = 4095 if sys.platform == "linux" else 1023
+_WITHHELD = "A permission dialog opened meanwhile, so Enter was not pressed. The text may be lost."
 _CUT = (
     "The program reads whole lines (canonical mode), and the kernel cuts a line after "
     f"{_CANONICAL_LINE_BYTES:,} bytes."
@@ -76,6 +77,12 @@ class Sender:
         if self._would_be_cut(text + paste.encode()):
             warnings.append(f"{_CUT} Send shorter lines, or pass the text in a file.")
 
+        def no_dialog() -> bool:
+            """One may open while the input waits."""
+            if self._refuse_approval() and _WITHHELD not in warnings:
+                warnings.append(_WITHHELD)
+            return _WITHHELD not in warnings
+
         items = [Item(text, len(text))] if text else []
         items += self._encoded_items(paste, keys)
         if params.enter:
@@ -83,8 +90,8 @@ class Sender:
             items.append(self._enter(SUBMIT_GAP_SECONDS if items or queue.follows_closely() else 0.0))
         for item in items:
             item.guard = params.if_foreground_pid
-            if may_approve:  # a dialog may open while the input waits
-                item.allowed = lambda: not self._refuse_approval()
+            if may_approve:
+                item.allowed = no_dialog
             if not queue.held:  # otherwise the shell is still starting, and has set no modes yet
                 item.resolve()
         result.bytes_written = len(interrupt) + _length(items)
@@ -94,9 +101,10 @@ class Sender:
         except OrcaError:
             self._ledger.remove(mutation)
             raise
-        # Wait for a new terminal's shell, so that a read that follows this send sees its effect.
+        # Wait for a new terminal's shell, so that a read that follows this send sees its effect. Wait for a
+        # guarded Enter too, so that the caller learns if it was withheld.
         deadline = time.monotonic() + _START_PATIENCE_SECONDS
-        while queue.held and await self._output.changes.wait_before(deadline):
+        while (queue.held or (may_approve and queue)) and await self._output.changes.wait_before(deadline):
             pass
         if not mutation:  # a repeat gets the first count, which the keys' encoding may have changed since
             result.bytes_written = len(interrupt) + _length(items)

@@ -42,7 +42,7 @@ async def reported_answer(tracker: Tracker, output: Output, deadline: float, *, 
     while hooks and standing.reports.answer is None:
         if not (standing.winner.state == "done" if tracker.fetching is None else tracker.fetching):
             break
-        if tracker.stay is not stay or standing.entries != entries or standing.submitted_at:
+        if tracker.standing is not standing or standing.entries != entries or standing.submitted_at:
             break
         if not await output.changes.wait_before(deadline):
             break

@@ -20,6 +20,7 @@ _FRESH_SECONDS = 2.0  # a job this young is examined at every look, since it may
 _SHORTEST_PAUSE_SECONDS = 0.02  # each report in the output causes a look, and a flood may be full of them
 _LONGEST_PAUSE_SECONDS = 4.0
 _MAX_NAME_LENGTH = 64
+_LAUNCH_STEPS = ("clear", "argv.sh")  # what the line that starts a launch runs first
 _AROUND_A_PROMPT = (Phase.PROMPTING, Phase.READY, Phase.FINISHED)
 
 
@@ -37,6 +38,7 @@ class Foreground:
         self._shell = shell
         self._profiles = profiles
         self._known: Occupant | None = None
+        self._launch: tuple[Occupant, float] | None = None  # and until when the shell may be starting it
         self._job_began = self._examine_at = 0.0
 
     def forget(self) -> None:
@@ -48,13 +50,20 @@ class Foreground:
         shell = self._shell
         if shell.launching:
             identity = identify([shell.launch_argv], self._profiles())
-            return Occupant(_tidy(identity.name), identity.profile, 0, 0)
+            launch = Occupant(_tidy(identity.name), identity.profile, 0, 0)
+            self._launch = None if identity.is_shell else (launch, time.monotonic() + _FRESH_SECONDS)
+            return launch
         phase = shell.prompt.phase
         if phase in _AROUND_A_PROMPT and shell.in_foreground():
+            self._launch = None
             return None
         if sys.platform == "win32" and not shell.has_written:  # asking about a process that is loading blocks
             return None
         occupant = self._examine(self._pty.foreground_pid() or self._pty.pid)
+        on_the_way = occupant.is_shell or occupant.name in _LAUNCH_STEPS
+        if self._launch and on_the_way and time.monotonic() < self._launch[1]:
+            return self._launch[0]
+        self._launch = None
         if not occupant.is_shell:
             return occupant
         if screen.bracketed_paste:  # shells turn it off while they run a command

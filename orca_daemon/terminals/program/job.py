@@ -37,6 +37,19 @@ def has_written(job: int) -> bool:
     return True
 
 
+def may_be_polling(job: int) -> bool:
+    """False if no process of the job waits in `select` or the like, as for input. Only Linux tells."""
+    if sys.platform != "linux":
+        return True
+    for member in members(job):
+        with contextlib.suppress(OSError, psutil.Error), open(f"/proc/{member.pid}/wchan") as file:
+            place = file.read()  # the kernel function that it sleeps in; "0" if it runs, or that is hidden
+            hidden = place == "0" and psutil.Process(member.pid).status() == psutil.STATUS_SLEEPING
+            if hidden or any(word in place for word in ("poll", "select", "futex")):
+                return True
+    return False
+
+
 def is_alive(job: int) -> bool:
     if sys.platform == "win32":
         return psutil.pid_exists(job)

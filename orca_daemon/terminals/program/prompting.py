@@ -12,7 +12,7 @@ from orca_daemon.concurrency import Share, Tasks
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.programs import PromptParams, PromptResult
 from orca_daemon.terminals.input.keys import clean_paste
-from orca_daemon.terminals.input.ledger import Ledger, mutation_of
+from orca_daemon.terminals.input.ledger import Ledger
 from orca_daemon.terminals.input.queue import InputQueue
 from orca_daemon.terminals.input.send import Sender
 from orca_daemon.terminals.lifecycle import Lifecycle, State
@@ -36,13 +36,17 @@ _ANSWERS_KEPT = 8
 class Turn(msgspec.Struct):
     """One prompt. All of it is stored, so that a repeated call can pick it up after a restart."""
 
-    stay: float  # when the program that got it came to the foreground
+    origin: float  # of the standing of the program that got it
     before: Before | None  # None once a later prompt has been typed
     warnings: list[str]
     submitted: bool = False
     offset: int = 0  # of the output at the Enter
     entries: int = 0  # how many states had been entered by then
+    receipt: PromptResult | None = None  # what a call that does not wait returns
     result: PromptResult | None = None
+
+    def outcome(self, wait: bool) -> PromptResult | None:
+        return self.result if wait else self.receipt or self.result
 
 
 @dataclass
@@ -59,9 +63,8 @@ class Prompter:
     _one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
     _typing: bool = False
 
-    async def prompt(self, params: PromptParams, credential: str, share: Share) -> PromptResult:
+    async def prompt(self, params: PromptParams, mutation: Mutation | None, share: Share) -> PromptResult:
         deadline = time.monotonic() + params.timeout_ms / 1000
-        mutation = mutation_of(credential, params.client_mutation_id, params.text)
         if not (turn := self.ledger.find(mutation)):
             try:
                 async with asyncio.timeout(params.timeout_ms / 1000):
@@ -80,17 +83,22 @@ class Prompter:
                 "The daemon stopped while it typed this prompt. Read the screen: it may be in the box.",
                 reason="partly_typed",
             )
-        return turn.result or await self._follow(turn, params.wait, deadline, share)
+        return turn.outcome(params.wait) or await self._follow(turn, deadline, share)
 
     async def _take_turn(
         self, params: PromptParams, mutation: Mutation | None, deadline: float, share: Share
     ) -> PromptResult:
         if not clean_paste(params.text).strip():
             raise OrcaError("invalid_argument", "The prompt is blank.")
-        if not (stay := await self._await_box(deadline, share)):
+        stay = await self._await_box(deadline, share)
+        if stay and self.hooks and stay.standing.reports.answer is None:
+            # A hook that is still on its way would pass the last turn's answer off as this one's.
+            await reported_answer(self.tracker, self.output, deadline, hooks=True)
+            stay = await self._await_box(deadline, share)
+        if not stay:
             return self._result(None, "timeout")
         turn = await self.tasks.complete(self._type(stay, params.text.strip("\r\n"), mutation))
-        return turn.result or await self._follow(turn, params.wait, deadline, share)
+        return turn.outcome(params.wait) or await self._follow(turn, deadline, share)
 
     async def _await_box(self, deadline: float, share: Share) -> Stay | None:
         tracker, clearings, in_time = self.tracker, 0, True
@@ -107,14 +115,9 @@ class Prompter:
                     closed_by = max(closed_by, self.queue.last_write + _DRAWING_SECONDS)
                 outcome = closed_by - time.monotonic()
                 if outcome <= 0 or not in_time:
-                    raise readiness.blocked(tracker, "Answer it with send, then prompt again.")
+                    raise readiness.blocked(tracker, dialog, "Answer it with send, then prompt again.")
             elif not self.shell.input_pending:
-                outcome = readiness.box_state(
-                    stay.standing,
-                    profiled=bool(stay.profile),
-                    last_write=self.queue.last_write,
-                    last_output=self.output.last_time,
-                )
+                outcome = readiness.box_state(tracker, self.shell, self.output.last_time)
             if isinstance(outcome, Ended) or not (stay or in_time):
                 raise readiness.no_program()
             if outcome is Box.EMPTY:
@@ -141,13 +144,13 @@ class Prompter:
 
     async def _type(self, stay: Stay, text: str, mutation: Mutation | None) -> Turn:
         paste, enter, warnings = self.sender.whole_submission(text, pad_prompt if stay.profile else str)
-        turn = Turn(stay.began, Before.of(self.output.screen.live), warnings)
+        turn = Turn(stay.standing.origin, Before.of(self.output.screen.live), warnings)
         deadline = time.monotonic() + _TYPING_SECONDS
 
         def still_the_box() -> bool:
             dialog = readiness.open_dialog(self.tracker)
             turn.offset, turn.entries = self.output.ring.end, stay.standing.entries
-            return not dialog and self.tracker.stay is stay and time.monotonic() < deadline
+            return not dialog and self.tracker.standing is stay.standing and time.monotonic() < deadline
 
         paste.guard = enter.guard = stay.pid
         paste.allowed, enter.allowed = still_the_box, lambda: bool(paste.written) and still_the_box()
@@ -164,7 +167,10 @@ class Prompter:
             if not paste.written:
                 self.ledger.remove(mutation)
         self._refuse_if_handed_over()
-        if not turn.submitted:
+        if turn.submitted:
+            stay.standing.prompted = True
+            turn.receipt = msgspec.structs.replace(self._result(turn, None), completed=False)
+        else:
             blocked = readiness.open_dialog(self.tracker)
             if paste.written:
                 turn.warnings.append("The text was typed, but Enter was not pressed. It may be in the box.")
@@ -189,11 +195,9 @@ class Prompter:
 
     def _stays(self, turn: Turn) -> Stay | None:
         stay = self.tracker.stay
-        return stay if stay and stay.began == turn.stay else None
+        return stay if stay and stay.standing.origin == turn.origin else None
 
-    async def _follow(self, turn: Turn, wait: bool, deadline: float, share: Share) -> PromptResult:
-        if not wait:
-            return msgspec.structs.replace(self._result(turn, None), completed=False)
+    async def _follow(self, turn: Turn, deadline: float, share: Share) -> PromptResult:
         before, reason, answer = turn.before, await self._await_turn(turn, deadline), None
         if turn.result or not before:  # a repeat of this call, or a later prompt, got there first
             return turn.result or self._result(turn, reason)

@@ -4,12 +4,14 @@ import enum
 import time
 
 from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.terminals import Program
 from orca_daemon.terminals.program.opinion import AT_REST, Opinion
-from orca_daemon.terminals.program.standing import Standing
 from orca_daemon.terminals.program.tracker import Tracker
+from orca_daemon.terminals.shell.shell import Shell
 
 _ECHO_SECONDS = 0.15  # for the screen to show keys that have just been typed
 _NO_RULE_SECONDS = 2.0  # of quiet, before a report is believed whose screen no rule of the profile knows
+_LONGEST_PAUSE_SECONDS = 1.0  # between looks at whether the program reads, of which no event tells
 
 
 class Box(enum.Enum):
@@ -32,29 +34,41 @@ def refuse_approval(tracker: Tracker) -> OrcaError | None:
     """A permission dialog ignores a paste, and takes the Enter after it for a yes."""
     dialog = open_dialog(tracker)
     if dialog and dialog.reason == "permission":
-        return blocked(tracker, "Enter would approve it. Answer it with text or keys, or pass force.")
+        return blocked(tracker, dialog, "Enter would approve it. Answer it with text or keys, or pass force.")
     return None
 
 
-def box_state(standing: Standing, *, profiled: bool, last_write: float, last_output: float) -> Box | float:
+def box_state(tracker: Tracker, shell: Shell, last_output: float) -> Box | float:
     """A number says in how many seconds the answer may differ, although nothing happens."""
-    screen, now = standing.screen, time.monotonic()
+    assert tracker.stay
+    standing, profiled, now = tracker.stay.standing, tracker.stay.profile, time.monotonic()
+    screen = standing.screen
     if standing.state not in AT_REST:
         return Box.NOT_YET
-    moment = max(standing.turn_expected_until(), last_write + _ECHO_SECONDS)
+    moment = max(standing.turn_expected_until(), shell.last_write + _ECHO_SECONDS)
     if profiled and screen.latest_state not in AT_REST:
         if screen.latest or screen.rest:  # the rules know the box, so this is something else, like a menu
             return Box.NOT_YET
         moment = max(moment, last_output + _NO_RULE_SECONDS)
     if moment > now:
         return moment - now
-    return Box.DRAFT if screen.draft else Box.EMPTY
+    if screen.latest:
+        return Box.DRAFT if screen.draft else Box.EMPTY
+    # With no box to be seen, a `done` may be the last word of a script that reads nothing.
+    if not tracker.is_reading():
+        return min(max((now - last_output) / 4, _ECHO_SECONDS / 4), _LONGEST_PAUSE_SECONDS)
+    return Box.DRAFT if standing.is_prompt is not None and shell.draft.strip() else Box.EMPTY
 
 
-def blocked(tracker: Tracker, remedy: str) -> OrcaError:
-    name = tracker.program.name if tracker.program else "The program"
-    message = f"{name} is waiting for an answer to a dialog, so nothing was typed. {remedy}"
-    return OrcaError("terminal_busy", message, reason="blocked", program=tracker.program)
+def blocked(tracker: Tracker, dialog: Opinion, remedy: str) -> OrcaError:
+    program = tracker.program
+    assert program
+    if program.state != "blocked":  # the refusal rests on a source of lower rank, so it describes that
+        program = Program(
+            program.name, "blocked", dialog.reason, dialog.message, dialog.source, program.since
+        )
+    message = f"{program.name} is waiting for an answer to a dialog, so nothing was typed. {remedy}"
+    return OrcaError("terminal_busy", message, reason="blocked", program=program)
 
 
 def no_program() -> OrcaError:

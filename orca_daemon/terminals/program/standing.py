@@ -4,6 +4,7 @@ In falling rank the sources are the program's own reports, a profile's rules, th
 two kinds of report, OSC 7501 and `terminal.report`, the later counts.
 """
 
+import enum
 import re
 
 import msgspec
@@ -17,9 +18,19 @@ from orca_daemon.terminals.program.status_protocol import Records
 TURN_START_SECONDS = 5.0
 # On a busy machine it can take longer, so there is more patience when a turn is sure to come and to show.
 SURE_TURN_SECONDS = 30.0
+QUICK_TURN_SECONDS = 3.0  # lines have been printed and the box is back, so the rules may have missed the turn
 _FIRST_CHARACTER = re.compile(rb"(?:\x1b\[200~)?\s*([^\x00-\x20\x7f])")
 
 NOTHING_KNOWN = Opinion("output", "no recent output", "unknown")
+
+
+class Key(enum.Enum):
+    """What a piece of input amounts to."""
+
+    ENTER = enum.auto()
+    INTERRUPT = enum.auto()
+    LETTER = enum.auto()
+    OTHER = enum.auto()
 
 
 class Reports(msgspec.Struct):
@@ -35,13 +46,14 @@ class Reports(msgspec.Struct):
 
 
 class Standing(msgspec.Struct):
+    origin: float = (
+        0.0  # when it was made. It names the program, which may be several jobs of one command line
+    )
     reports: Reports = msgspec.field(default_factory=Reports)
     screen: ScreenReading = msgspec.field(default_factory=ScreenReading)
     winner: Opinion = NOTHING_KNOWN
     seen: bool = False  # a person has dealt with this `done` or `error`
-    renewed: bool = (
-        False  # the state was given anew, so `decide` counts it as entered although it is the same
-    )
+    renewed: bool = False  # the same state was given anew, and `decide` is to count it as entered
     entries: int = 0  # how many states have been entered
     entered_at: int = 0  # the output offset of the latest entry
     entered_after_input: bool = False  # it answered the latest input, and no output came between the two
@@ -50,7 +62,11 @@ class Standing(msgspec.Struct):
     typed_into_box: bool = False  # a draft in the prompt box would be a person's
     shows_work: bool = False  # the profile has a rule for work
     is_prompt: bool | None = None  # the text in the box is no slash command. None before its first character
-    patience: float = TURN_START_SECONDS  # for the latest Enter
+    # Of the latest Enter:
+    patience: float = TURN_START_SECONDS
+    begins_turn: bool = False  # it submitted text that is no slash command
+    prompted: bool = False  # `terminal.prompt` pressed it
+    line_at_submit: int = 0  # the number of the cursor's line
 
     @property
     def state(self) -> str:
@@ -116,23 +132,37 @@ class Standing(msgspec.Struct):
         """`fallback` is the best of the sources below the profile, and `offset` the end of the output."""
         before, winner = self.winner, next(filter(None, self.ranked()), fallback)
         other_question = winner.source == before.source and winner.state in SETTLED and winner != before
-        if self.renewed or other_question or winner.state != before.state:
+        asks_again = winner.source == "tty" and self.submitted_at and offset > (self.input_at or 0)
+        if self.renewed or other_question or asks_again or winner.state != before.state:
             self.entries += 1
             self.entered_at, self.entered_after_input = offset, self.input_at == offset
             self.seen, self.renewed = winner.source == "profile" and self.screen.seen, False
             self.submitted_at = None
             if winner.state == "working" and before.state in AT_REST:
-                self.reports.answer = None
+                self.reports.answer = self.is_prompt = None
         self.winner = winner
 
-    def give_up_on_turn(self, now: float, offset: int) -> None:
-        """An Enter that began no turn, such as a slash command's, leaves the program settled anew."""
-        if self.submitted_at is None or now < self.turn_expected_until() or offset <= (self.input_at or 0):
+    def give_up_on_turn(self, now: float, offset: int, line: int | None) -> None:
+        """An Enter that began no turn, such as a slash command's, leaves the program settled anew.
+
+        `line` is the number of the cursor's line, on the main screen.
+        """
+        screen = self.screen
+        if self.submitted_at is None or offset <= (self.input_at or 0):
             return
-        if self.screen.latest_state in SETTLED and not self.screen.draft and self.winner.state in SETTLED:
+        answered = self.begins_turn and screen.recognised and (line or 0) > self.line_at_submit + 1
+        if answered:
+            self.patience = QUICK_TURN_SECONDS
+        if screen.recognised:
+            over = screen.latest_state in SETTLED and not screen.draft
+        else:  # with no rules, the program may be at work and report only the end
+            over = self.prompted and not self.begins_turn
+        if over and now >= self.turn_expected_until() and self.winner.state in SETTLED:
             self.renewed = True
+            if answered:
+                screen.finished, screen.seen = True, False
             self.decide(self.winner, offset)
-            self.seen = True
+            self.seen = not answered
 
     # What a person does
 
@@ -147,17 +177,19 @@ class Standing(msgspec.Struct):
         ):
             self.is_prompt = first[1] != b"/"
 
-    def take_input(self, now: float, offset: int, *, submits: bool, interrupts: bool) -> None:
+    def take_input(self, now: float, offset: int, key: Key) -> None:
         self.input_at, self.entered_after_input = offset, False
         self.mark_seen()
-        if interrupts:
+        state = self.winner.state
+        if key is Key.INTERRUPT:
             self.screen.interrupted_at, self.is_prompt = now, None
-        elif submits:
+        elif key is Key.ENTER or (key is Key.LETTER and state == "blocked"):  # a letter may answer a dialog
+            self.begins_turn, self.prompted = bool(self.is_prompt), False
             self.patience = SURE_TURN_SECONDS if self.is_prompt and self.shows_work else TURN_START_SECONDS
             self.screen.interrupted_at, self.typed_into_box, self.is_prompt = None, False, None
-            if self.winner.state in SETTLED:
+            if state in SETTLED and (key is Key.ENTER or self.winner.source != "tty"):
                 self.submitted_at = now
-            if self.winner.state in AT_REST:
+            if state in AT_REST:
                 self.reports.answer = None
-        elif self.winner.state != "blocked":
+        elif state != "blocked":
             self.typed_into_box = True

@@ -26,7 +26,8 @@ from orca_daemon.terminals.program.activity import IDLE_SECONDS, Activity, next_
 from orca_daemon.terminals.program.foreground import Foreground, Occupant
 from orca_daemon.terminals.program.opinion import Opinion, one_line
 from orca_daemon.terminals.program.password import password_prompt
-from orca_daemon.terminals.program.standing import NOTHING_KNOWN, Reports, Standing
+from orca_daemon.terminals.program.screen_reading import ScreenReading
+from orca_daemon.terminals.program.standing import NOTHING_KNOWN, Key, Reports, Standing
 from orca_daemon.terminals.shell.shell import Shell
 from orca_daemon.terminals.storage.memory import Memory, Slot
 from orca_daemon.terminals.storage.record import Heard
@@ -61,6 +62,10 @@ class Stay(msgspec.Struct):
     standing: Standing
     program: Program | None = None
 
+    @property
+    def identity(self) -> tuple[int, int, str | None]:
+        return self.job, self.pid, self.profile
+
 
 class _Stored(Heard):
     stay: Stay | None
@@ -93,6 +98,7 @@ class Tracker:
         self._looked_at = self._due = self._output_at = -math.inf
         self._judged: tuple[int, int, Profile, bool] | None = None  # all that the latest verdict rests on
         self._echo_end = -1  # where the output ends once the last key, if a letter, has been echoed
+        self._suspended: Stay | None = None  # stopped, as by Ctrl-Z, and it may come back
         self._stopped = False
         if Heard.read(stored := memory.load(Slot.PROGRAM)).version == _VERSION:
             self.stay = msgspec.json.decode(stored, type=_Stored).stay
@@ -100,6 +106,17 @@ class Tracker:
     @property
     def program(self) -> Program | None:
         return self.stay.program if self.stay else None
+
+    @property
+    def standing(self) -> Standing | None:
+        return self.stay.standing if self.stay else None
+
+    def is_reading(self) -> bool:
+        """False if the program is known not to be waiting for input, which the shell would then get."""
+        occupant = self.occupant
+        if not occupant or occupant.name == _OWN_COMMAND:  # which has just made the report
+            return False
+        return self._pty.awaits_line() or jobs.may_be_polling(occupant.job)
 
     def stop(self) -> None:
         """What is stored stays, for the next daemon."""
@@ -143,14 +160,16 @@ class Tracker:
             self._catch_up()
         if stay := self.stay:
             now = time.monotonic()
-            if typing_on and stay.standing.seen:
-                stay.standing.take_input(now, end, submits=False, interrupts=False)
+            standing = stay.standing
+            if typing_on and standing.seen and standing.winner.state != "blocked":
+                standing.take_input(now, end, Key.LETTER)
                 return
-            stay.standing.take_text(data)
-            stay.standing.take_input(now, end, submits=submits(data), interrupts=interrupts(data))
-            self._publish(store=stay.standing.submitted_at == now)
-            if submits(data):
-                self._looked_at = -math.inf
+            key = Key.ENTER if submits(data) else Key.INTERRUPT if interrupts(data) else Key.OTHER
+            standing.take_text(data)
+            standing.take_input(now, end, Key.LETTER if letter else key)
+            if submitted := standing.submitted_at == now:
+                standing.line_at_submit, self._looked_at = self._output.screen.live.cursor_line, -math.inf
+            self._publish(store=submitted)
             self._look_soon()
 
     def report(self, params: ReportParams) -> bool:
@@ -197,7 +216,11 @@ class Tracker:
         if stay := self.stay:
             self._judge(stay, now, thorough=thorough)
             self._decide(stay)
-            stay.standing.give_up_on_turn(now, self._output.ring.end)
+            if stay.standing.submitted_at:
+                screen = self._output.screen.live
+                line = None if screen.alternate else screen.cursor_line
+                stay.standing.give_up_on_turn(now, self._output.ring.end, line)
+                self._decide(stay)
         self._publish(store=store or changed or entries != (stay and stay.standing.entries))
         self._set_timer(self._next_look(now))
 
@@ -219,16 +242,24 @@ class Tracker:
         before = self.stay
         self.occupant = occupant = self._foreground.find(self._output.screen.live, in_command=bool(before))
         if occupant is None:
+            if before and before.job and not self._foreground.is_own_shell(before.job):
+                self._suspended = before if jobs.is_alive(before.job) else self._suspended
             self.stay = None
             return before is not None
         profile = occupant.profile.name if occupant.profile else None
-        if before and (before.job, before.pid, before.profile) == (occupant.job, occupant.pid, profile):
+        identity = occupant.job, occupant.pid, profile
+        if before and before.identity == identity:
             return False
-        standing = Standing()
-        if before and before.pid == occupant.pid and before.job:  # only its profile has changed
-            standing = msgspec.structs.replace(before.standing, screen=standing.screen)
-        elif before and self._reports_last(before):
-            standing = msgspec.structs.replace(before.standing, screen=standing.screen, submitted_at=None)
+        if self._suspended and self._suspended.identity == identity:
+            self.stay, self._suspended, self._judged = self._suspended, None, None
+            return True
+        if before and ((before.pid == occupant.pid and before.job) or self._reports_last(before)):
+            standing = before.standing
+            standing.screen = ScreenReading()
+            if profile:  # an Enter for the shell or a wrapper is not one that the agent has to answer
+                standing.submitted_at = None
+        else:
+            standing = Standing(now)
         self.stay = Stay(occupant.job, occupant.pid, profile, now, standing, self.program)
         rules = occupant.profile.rules if occupant.profile else ()
         standing.shows_work = any(rule.state == "working" for rule in rules)

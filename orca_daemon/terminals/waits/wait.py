@@ -176,15 +176,15 @@ class Waits:
             assert tracker
             if first is None:
                 tracker.look()
-                first = (tracker.stay, tracker.stay and tracker.stay.standing.entries)
+                first = (tracker.standing, tracker.standing and tracker.standing.entries)
             if not (stay := tracker.stay) or stay.standing.state not in states or self._shell.input_pending:
                 return None
             standing = stay.standing
-            entered_meanwhile = stay is not first[0] or standing.entries != first[1]
+            entered_meanwhile = standing is not first[0] or standing.entries != first[1]
             if since is not None and not (entered_meanwhile or standing.entered_after(since)):
                 return None
             # An agent that has just been sent Enter has not yet shown that it took it.
-            moment = standing.turn_expected_until() if stay.profile else 0.0
+            moment = standing.turn_expected_until() if stay.profile or standing.prompted else 0.0
             return _once_past(moment, WaitResult(satisfied=True))
 
         return check
