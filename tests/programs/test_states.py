@@ -99,7 +99,7 @@ async def test_the_query_is_answered_before_the_device_attributes_and_reaches_no
         while not reply.endswith(b"c"):
             reply += os.read(0, 1000)
         body = b"\x1b]7501;?:states=idle,working,done,blocked,error:kinds=permission,question,auth"
-        print("READY", reply == body + b"\x07" + body + b"\x1b\\\x1b[?1;2c")
+        print("READY " + str(reply == body + b"\x07" + body + b"\x1b\\\x1b[?1;2c"))  # in one write
     """
     assert "READY True" in await rpc.screen(await program(rpc, source))
 
