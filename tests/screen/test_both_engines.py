@@ -1,5 +1,6 @@
 """The compiled engine against the Python one, which defines it."""
 
+import itertools
 import random
 
 import msgspec
@@ -69,6 +70,7 @@ class Pair:
     def check(self, note):
         python, compiled = self.screens
         assert self.heard[1] == self.heard[0], note
+        assert compiled.take_notices() == python.take_notices(), note
         assert compiled.snapshot() == python.snapshot(), note
         assert compiled.read(None, None) == python.read(None, None), note
         expected = whole_state(python)
@@ -116,6 +118,27 @@ def compare(seed):
 def test_random_output_resizes_and_checkpoints_leave_the_same_state():
     for seed in range(400):
         compare(seed)
+
+
+def test_every_private_mode_after_the_modes_that_it_could_undo():
+    pair = Pair(10, 4, scrollback=3, listening=False)
+    for number in [*range(70), *range(995, 1065), *range(2000, 2035)]:
+        for switch in "hl":
+            pair.do(Screen.feed, f"\x1b[?1002h\x1b[?1006h\x1b(0\x1b[2;3H\x1b[?{number}{switch}q".encode())
+            pair.check((number, switch))
+
+
+def test_notes_and_keyboard_settings_however_they_are_spelled():
+    pair = Pair(10, 4, scrollback=3, listening=False)
+    numbers = b"", b"0", b"1", b"002", b"7", b"8", b"9", b"7501", b"000007501"
+    texts = b"", b"4;1", b";file://h/a", b"file://h/\xc3\xa9", b"a\x7f\xef\xbb\xbf\xff\xe2\x9cb", b"x" * 5000
+    ends = b"\a", b"\x1b\\", b"\x1b[m", b"\x18", b"\xc2\x9c"
+    notes = [b"\x1b]%b;%b%b" % parts for parts in itertools.product(numbers, texts, ends)]
+    parameters = b"", b"1", b"4;2", b"5;3", b"4;?", b"4:1", b"1 ", b"9" * 20
+    settings = [b"\x1b[%c%b%c" % parts for parts in itertools.product(b"<=>", parameters, b"mu")]
+    for sequence in *notes, *settings:
+        pair.do(Screen.feed, b"\x1b[>3ua" + sequence + b"b")
+        pair.check(sequence)
 
 
 def test_the_widest_screen_and_the_longest_line():

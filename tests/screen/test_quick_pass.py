@@ -58,13 +58,15 @@ def test_random_output_cut_at_random_bytes(assert_same_as_scan):
 
 def test_every_byte_at_every_point_of_a_sequence(assert_same_as_scan):
     starts = [b"", b"\xc2", *(b"\x1b" + start for start in b" [ [6 [18 [> [= [? [?6 ( ] ]1 ]0;t".split(b" "))]
+    starts += [b"\x1b]7501", b"\x1b]7501;", b"\x1b]7501;s", b"\x1b]7501;s\x1b"]
     for start, byte in itertools.product(starts, range(256)):
-        for rest in b"", b"6n", b";?\a", b"\x1b[c":
+        for rest in b"", b"6n", b"?\a", b";?\a", b"\x1b[c":
             assert_same_as_scan([start + bytes([byte]) + rest])
 
 
 def test_it_stops_at_a_query_wherever_that_lies(skip_harmless):
     common = "é\x1b[1;31m\x1b[?25l\x1b(B\x1b[2;3H\x1b]8;;http://a\x1b\\\x1b]0;✳\a\x1b[>1u°\r\n".encode() * 3
+    common += b"\x1b]7501;state=idle\a\x1b]7501;state=done\x1b\\"
     for padding in range(130):
         harmless = b"x" * padding + common + b"x" * padding
         assert skip_harmless(harmless, 0) == len(harmless)

@@ -1,7 +1,12 @@
 # The controls and sequences that are compiled. Each function says whether it ran the one that it was given.
 
-# The private modes that are no more than a flag
-cdef frozenset PLAIN_MODES = modes.KNOWN - modes.ANSI - modes.MOUSE_TRACKING - modes.MOUSE_ENCODING - {DECOM}
+from orca_daemon.screen.engine.commands import COMMANDS, OSC
+from orca_daemon.screen.syntax import normalize
+
+# The private modes that are no more than a flag, and those that only Python can change. The rest do nothing.
+cdef frozenset MOUSE_MODES = modes.MOUSE_TRACKING | modes.MOUSE_ENCODING
+cdef frozenset PLAIN_MODES = modes.KNOWN - modes.ANSI - MOUSE_MODES - {DECOM}
+cdef frozenset PYTHON_MODES = modes.ALTERNATE_SCREENS | {DECOM, modes.ANSI_CHARSETS, modes.SAVE_CURSOR}
 
 
 cdef inline bint run_control(Machine m, uint8_t control) except -1:
@@ -52,7 +57,9 @@ cdef inline bint designate(Machine m, uint8_t intermediate, uint8_t final) excep
 cdef bint change_private_mode(Machine m, int number, bint enable) except -1:
     mode = <int64_t>number << 5
     if <object>mode not in PLAIN_MODES:
-        return False
+        if <object>mode not in MOUSE_MODES:
+            return <object>mode not in PYTHON_MODES
+        m.mode -= modes.MOUSE_TRACKING if mode in modes.MOUSE_TRACKING else modes.MOUSE_ENCODING
     if enable:
         m.mode.add(mode)
     else:
@@ -63,6 +70,24 @@ cdef bint change_private_mode(Machine m, int number, bint enable) except -1:
         end_frame(m)
     elif number == 7 or number == 45:
         m.read_modes()
+    return True
+
+
+cdef bint set_up_keyboard(Machine m, str sequence) except -1:
+    """Python's handlers for these use nothing that `Machine` has copied, so there is no need to hand over."""
+    handler, arguments = COMMANDS[sequence]
+    handler(m.emulator, *arguments)
+    return True
+
+
+cdef bint take_note(Machine m, int number, str text) except -1:
+    """Likewise for a title, a folder, a link or a status report, except that a link is part of the pen."""
+    if number == 8:
+        m.emulator.pen = from_style(m.pen)
+    if handler := OSC.get(number):
+        handler(m.emulator, number, normalize(text))
+    if number == 8:
+        m.pen = to_style(m.emulator.pen)
     return True
 
 

@@ -52,13 +52,6 @@ cdef class Machine:
             self.load()
         return 0
 
-    cdef int hand_over_note(self, bytes data) except -1:
-        """The same at less cost, for a sequence that needs nothing of the above but the pen."""
-        self.emulator.pen = from_style(self.pen)
-        self.run_in_python(self.emulator, data)
-        self.pen = to_style(self.emulator.pen)
-        return 0
-
     cdef int load(self) except -1:
         emulator = self.emulator
         self.cursor, self.page, transcript = emulator.cursor, emulator.page, emulator.transcript

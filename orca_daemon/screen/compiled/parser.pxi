@@ -58,6 +58,7 @@ cdef Index end_of_text(const uint8_t* data, Index at, Index size) noexcept:
 cdef inline Index parse_csi(Machine m, const uint8_t* data, Index at, bint* done) except -1:
     cdef int values[MAX_PARAMETERS + 4]
     cdef int count = 0, value
+    cdef Index start = at
     cdef bint private = data[at] == c"?"
     at += private
     while True:
@@ -80,7 +81,10 @@ cdef inline Index parse_csi(Machine m, const uint8_t* data, Index at, bint* done
         done[0] = False
         while c" " <= data[at] <= c"?":
             at += 1
-        return at + 1 if c"@" <= data[at] <= c"~" else UNFINISHED
+        if not c"@" <= data[at] <= c"~":
+            return UNFINISHED
+        if data[start] in b"<=>" and data[at] in b"mu":
+            done[0] = set_up_keyboard(m, data[start - 2 : at + 1].decode("ascii"))
     elif private:
         done[0] = count == 1 and final in b"hl" and change_private_mode(m, values[0], final == c"h")
     else:
@@ -95,16 +99,15 @@ cdef Index parse_osc(Machine m, const uint8_t* data, Index start, bint* done) ex
     while c"0" <= data[at] <= c"9" and number < MAX_VALUE:
         number = number * 10 + (data[at] - c"0")
         at += 1
-    cdef bint is_note = data[at] == c";" and number in (0, 1, 2, 7, 8, 9, 7501)  # titles, links and status
+    cdef bint is_note = at > start and data[at] == c";" and number in (0, 1, 2, 7, 8, 9, 7501)
+    cdef Index text = at + 1
     while data[at] >= 0x20 and not (data[at] == 0xC2 and data[at + 1] < 0xA0):
         at += 1
     if data[at] != c"\a" and data[at] != ESC:
         return UNFINISHED
-    at += data[at] == c"\a"
     if is_note:
-        m.hand_over_note(data[start - 2 : at])
-        done[0] = True
-    return at
+        done[0] = take_note(m, number, data[text:at].decode("utf-8", "ignore"))
+    return at + (data[at] == c"\a")
 
 
 cdef Index parse_escape(Machine m, const uint8_t* data, Index at, bint* done) except -1:

@@ -110,7 +110,7 @@ _CSI: dict[str, tuple[Handler, int]] = {
     "'~": (partial(Emulator.shift_columns, shift=Row.delete, at_cursor=True), 1),
 }
 
-_OSC: dict[int, Callable[[Emulator, int, str], None]] = {
+OSC: dict[int, Callable[[Emulator, int, str], None]] = {
     **dict.fromkeys((0, 2), lambda emulator, _, text: emulator.status.set_title(text)),
     **dict.fromkeys((4, 10, 11, 12), lambda emulator, number, text: emulator.palette.assign(number, text)),
     **dict.fromkeys(
@@ -146,8 +146,8 @@ def _compile(token: str) -> Command:
         handler, count = _CSI.get(name, (_ignore, 0))
         values = [parameter[0] for parameter in parameters]
         return handler, tuple(values if count == _ALL else [*values, 0][:count])
-    if (osc := parse_osc(token)) and osc[0] in _OSC:
-        return _OSC[osc[0]], osc
+    if (osc := parse_osc(token)) and osc[0] in OSC:
+        return OSC[osc[0]], osc
     controls, sequence = split_controls(token)
     return (_run_all, (*controls, sequence)) if controls else _NOTHING
 

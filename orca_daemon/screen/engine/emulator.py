@@ -112,7 +112,7 @@ class Emulator(Editing):
             self.transcript.end_frame(self.page)
         if mode in modes.KNOWN:
             (super().set_mode if enable else super().reset_mode)(number, private=private)
-        elif number == 2 and enable:
+        elif mode == modes.ANSI_CHARSETS and enable:
             self.designated = [ASCII] * 4
             self.glyphs = ASCII
         else:

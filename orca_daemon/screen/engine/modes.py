@@ -15,10 +15,12 @@ def sequence(mode: int, enabled: bool) -> str:
 
 
 APPLICATION_CURSOR = private(1)
+ANSI_CHARSETS = private(2)
 CURSOR_BLINK = private(12)
 REVERSE_WRAP = private(45)
 APPLICATION_KEYPAD = private(66)
 FOCUS = private(1004)
+SAVE_CURSOR = private(1048)
 BRACKETED_PASTE = private(2004)
 SYNCHRONIZED_OUTPUT = private(2026)
 ALTERNATE_SCREENS = frozenset(map(private, (47, 1047, 1049)))

@@ -9,6 +9,7 @@ position the six bits of the state that follows.
 import re
 
 from libc.stdint cimport uint64_t
+from libc.string cimport strncmp
 
 cdef enum:
     STOP = 0  # what no rule below allows. Nothing leads out of it
@@ -65,8 +66,28 @@ cdef inline bint is_text(const unsigned char* block) noexcept:
 
 def skip_harmless(bytes data not None, size_t start):
     cdef const unsigned char* text = data
-    cdef size_t size = len(data)
-    cdef size_t at = min(start, size)
+    cdef size_t size = len(data), at = min(start, size), end
+    while True:
+        at = skip_by_rules(text, at, size)
+        end = skip_report(text, at)
+        if end == at:
+            return at
+        at = end
+
+
+cdef size_t skip_report(const unsigned char* text, size_t start) noexcept:
+    """A status report, for which no states are left. The NUL that follows any `bytes` ends each step."""
+    cdef size_t at = start + 7
+    if strncmp(<const char*>text + start, b"\x1b]7501;", 7) or not c"a" <= text[at] <= c"z":
+        return start
+    while text[at] >= 0x20 and text[at] != 0xC2:
+        at += 1
+    if text[at] == c"\a":
+        return at + 1
+    return at + 2 if text[at] == 0x1B and text[at + 1] == c"\\" else start
+
+
+cdef size_t skip_by_rules(const unsigned char* text, size_t at, size_t size) noexcept:
     cdef size_t harmless = at  # the last position at which the state was seen to be TEXT
     cdef uint64_t state = TEXT
     cdef int run, n

@@ -51,6 +51,9 @@ class OutputFilter:
         elif len(data) == 1 and 0x20 <= data[0] < 0x7F:  # the echo of a key
             return Scanned(data)
         end = skip_harmless(data, 0)
+        if end == len(data) and not sent and data[-1:] < b"\x80":  # most reads leave nothing unfinished
+            self._held = b""
+            return Scanned(data)
         if end < len(data) and (end < sent or not _USUAL_TAIL.fullmatch(data, end)):
             scan = Scan(data, sent)
             self._sent, self._held = scan.run(end)

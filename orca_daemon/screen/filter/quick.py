@@ -16,7 +16,8 @@ _OTHER_ESCAPE = rb"""\x1b(?!
   | \[ \? [0-;]*+ [hl]               # private modes
   | [()] [0B]                        # character sets
   | [78=>DEM\\]
-  | \] [0-27-9] ; [ -\xc1\xc3-\xff]*+ (?: \x07 | \x1b\\ )  # titles, folders, links and progress
+  | \] (?: [0-27-9] ; | 7501 ; [a-z] )  # titles, folders, links and progress; status reports
+    [ -\xc1\xc3-\xff]*+ (?: \x07 | \x1b\\ )
 )"""
 # A pattern that starts with one fixed byte is found several times faster, so the second is used only at need.
 _STOP = re.compile(_OTHER_ESCAPE, re.VERBOSE)
