@@ -42,7 +42,7 @@ async def test_nothing_lands_in_a_permission_dialog(toy):
     ]:
         error = await toy.refused(method, **params)
         assert (error.code, error.data["reason"]) == ("terminal_busy", "blocked")
-        assert error.data["program"]["reason"] == "permission"
+        assert error.data["program"]["reason"] == "permission" and "Run it?" in error.message
     sent = await toy.call("send", text="n")
     assert (await toy.settled(since=sent["offset"]))["state"] == "done"
     assert toy.log == ["ASK", False]

@@ -67,7 +67,8 @@ def blocked(tracker: Tracker, dialog: Opinion, remedy: str) -> OrcaError:
         program = Program(
             program.name, "blocked", dialog.reason, dialog.message, dialog.source, program.since
         )
-    message = f"{program.name} is waiting for an answer to a dialog, so nothing was typed. {remedy}"
+    question = f" ({program.message})" if program.message else ""
+    message = f"{program.name} is waiting for an answer to a dialog{question}, so nothing was typed. {remedy}"
     return OrcaError("terminal_busy", message, reason="blocked", program=program)
 
 
