@@ -7,10 +7,11 @@ from tests.support.transports import connect_device, pair
 
 VIEW = {
     *("status.get", "rpc.discover", "events.subscribe", "shell.list", "settings.get", "project.list"),
-    *(f"terminal.{verb}" for verb in ("list", "show", "read", "snapshot", "wait")),
+    *(f"terminal.{verb}" for verb in ("list", "show", "read", "snapshot", "wait", "explain")),
     *(f"terminal.{verb}" for verb in ("subscribe", "ack", "viewport", "unsubscribe")),
 }
 CONTROL = VIEW | {f"terminal.{v}" for v in ("create", "rename", "resize", "signal", "send", "run", "close")}
+CONTROL |= {f"terminal.{verb}" for verb in ("prompt", "report", "seen")}
 OWNER = CONTROL | {
     *("daemon.stop", "settings.set", "project.add", "project.remove", "environment.list"),
     *("pairing.create", "ui.link", "device.list", "device.revoke"),

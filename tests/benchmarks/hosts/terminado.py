@@ -1,5 +1,6 @@
 """terminado, Jupyter's terminal server: Python, JSON text frames, and no screen."""
 
+import contextlib
 import json
 import secrets
 import sys
@@ -34,6 +35,13 @@ class Terminado(Host):
         self._port = self.launch(
             [*server, self._path, str(ROWS), str(COLS), *self.shell], self.listening_port
         )
+
+    @contextlib.contextmanager
+    def terminal(self):
+        """On a busy machine the first prompt can come twice, and the second would end the next command."""
+        with super().terminal() as stream:
+            stream.enter("echo IN$((0))STEP")
+            yield stream.until(b"IN0STEP").until()
 
     def open(self):
         return TerminadoStream(self._port, self._path)
