@@ -1,7 +1,6 @@
 """An agent's answer to a prompt: its own words where a hook gave them, else the text that it drew."""
 
 import difflib
-import time
 from typing import NamedTuple
 
 from orca_daemon.concurrency import Share
@@ -35,10 +34,10 @@ class Before(NamedTuple):
 
 async def reported_answer(tracker: Tracker, output: Output, deadline: float, *, hooks: bool) -> Answer | None:
     """With `hooks`, wait a little for the answer of a turn that has just ended."""
-    if not (stay := tracker.stay) or not stay.program:
+    if not (stay := tracker.stay):
         return None
     standing, entries = stay.standing, stay.standing.entries
-    deadline = min(deadline, time.monotonic() + stay.program.since.timestamp() + HOOK_SECONDS - time.time())
+    deadline = min(deadline, standing.entered_time + HOOK_SECONDS)
     while hooks and standing.reports.answer is None:
         if not (standing.winner.state == "done" if tracker.fetching is None else tracker.fetching):
             break

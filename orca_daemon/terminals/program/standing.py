@@ -6,6 +6,7 @@ two kinds of report, OSC 7501 and `terminal.report`, the later counts.
 
 import enum
 import re
+import time
 
 import msgspec
 
@@ -56,6 +57,7 @@ class Standing(msgspec.Struct):
     renewed: bool = False  # the same state was given anew, and `decide` is to count it as entered
     entries: int = 0  # how many states have been entered
     entered_at: int = 0  # the output offset of the latest entry
+    entered_time: float = 0.0
     entered_after_input: bool = False  # it answered the latest input, and no output came between the two
     input_at: int | None = None  # the output offset of the latest input
     submitted_at: float | None = None  # the moment of an Enter that no new state has answered yet
@@ -134,7 +136,7 @@ class Standing(msgspec.Struct):
         other_question = winner.source == before.source and winner.state in SETTLED and winner != before
         asks_again = winner.source == "tty" and self.submitted_at and offset > (self.input_at or 0)
         if self.renewed or other_question or asks_again or winner.state != before.state:
-            self.entries += 1
+            self.entries, self.entered_time = self.entries + 1, time.monotonic()
             self.entered_at, self.entered_after_input = offset, self.input_at == offset
             self.seen, self.renewed = winner.source == "profile" and self.screen.seen, False
             self.submitted_at = None
