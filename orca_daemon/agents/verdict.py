@@ -10,6 +10,7 @@ from orca_daemon.agents.view import Texts, View
 
 # Of processor time for one look. The built-in profiles need a five-hundredth of it.
 _BUDGET_SECONDS = 0.02
+_UNCOUNTED_SECONDS = 0.001  # asking for processor time is a system call, which costs as much as a rule
 
 _FRAME = re.compile(r"[\s\u2500-\u259f]+")  # white space, and the lines and blocks that boxes are drawn with
 
@@ -26,11 +27,15 @@ class _Budget:
     """The longest step is free, because it may have been a garbage collection and no fault of a pattern."""
 
     def __init__(self) -> None:
-        self._began = self._last = time.thread_time()
-        self._longest = 0.0
+        self._free_until = time.perf_counter() + _UNCOUNTED_SECONDS
+        self._began = self._last = self._longest = 0.0
 
     def is_spent(self) -> bool:
+        if time.perf_counter() < self._free_until:
+            return False
         now = time.thread_time()
+        if not self._began:
+            self._began = self._last = now
         self._longest, self._last = max(self._longest, now - self._last), now
         return now - self._began - self._longest > _BUDGET_SECONDS
 

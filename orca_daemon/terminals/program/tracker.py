@@ -36,8 +36,10 @@ REPORT_RULE = "terminal.report"
 START_SECONDS = 30.0  # an agent that no rule has recognised by then is not `starting` any more
 
 _SOON_SECONDS = 0.03  # from a lone piece of output to the look, so that its frame is complete
-_RULES_SECONDS = 0.2  # between looks, while the state rests on a profile's rules
+_RULES_SECONDS = 0.22  # between looks, while the state rests on a profile's rules
 _LOOK_SECONDS = 0.5  # between other looks
+_GLANCE_SECONDS = 0.17  # this long after a look, the next is nearly due
+_FOLLOW_SECONDS = 2.0  # the longest that glances stand in for a whole look
 _OWN_COMMAND = "orca"
 _VERSION = 1
 
@@ -95,7 +97,7 @@ class Tracker:
         self._on_change = on_change
         self._foreground = Foreground(pty, shell, lambda: profiles.current)
         self._timer: asyncio.TimerHandle | None = None
-        self._looked_at = self._due = self._output_at = -math.inf
+        self._looked_at = self._followed_at = self._due = self._output_at = -math.inf
         self._judged: tuple[int, int, Profile, bool] | None = None  # all that the latest verdict rests on
         self._echo_end = -1  # where the output ends once the last key, if a letter, has been echoed
         self._suspended: Stay | None = None  # stopped, as by Ctrl-Z, and it may come back
@@ -128,6 +130,8 @@ class Tracker:
 
     def on_output(self) -> None:
         self._output_at = self._output.last_time
+        if self.stay and self.stay.profile and self._glance(self.stay):
+            return
         if self.stay or not self._shell.prompt.ready:
             self._look_soon()
 
@@ -208,7 +212,7 @@ class Tracker:
         """Bring the state up to date. A `thorough` look takes no short cut, as is needed before typing."""
         if self._stopped:
             return
-        self._looked_at = now = time.monotonic()
+        self._looked_at = self._followed_at = now = time.monotonic()
         entries = self.stay and self.stay.standing.entries
         if thorough:
             self._foreground.forget()
@@ -321,6 +325,24 @@ class Tracker:
             self._output.changes.announce()
 
     # The timer
+
+    def _glance(self, stay: Stay) -> bool:
+        """Spare a working agent's timer, since waking the daemon costs more than the rules do.
+
+        If a look is nearly due, apply the rules now. Return True if they still see work, so none is needed.
+        """
+        now, standing, screen = self._output_at, stay.standing, stay.standing.screen
+        if now - self._looked_at < _GLANCE_SECONDS:
+            return False
+        if standing.winner != screen.latest or screen.latest_state != "working":
+            return False
+        self._judge(stay, now, thorough=False)
+        if standing.winner != screen.latest or now > self._followed_at + _FOLLOW_SECONDS:
+            self.look()
+        else:
+            self._looked_at = now
+            self._set_timer(now + _LOOK_SECONDS)
+        return True
 
     def _catch_up(self) -> None:
         """Look now if output has come since the last look."""
