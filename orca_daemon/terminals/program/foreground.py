@@ -102,6 +102,8 @@ class Foreground:
         else:
             name, pid = _tidy(identity.name), members[identity.index].pid
             self._known = Occupant(name, identity.profile, job, pid, identity.is_shell)
+            if identity.profile:  # the agent has been found, and its end will show
+                self._examine_at = now + _LONGEST_PAUSE_SECONDS
         return self._known
 
 

@@ -327,17 +327,18 @@ class Tracker:
     # The timer
 
     def _glance(self, stay: Stay) -> bool:
-        """Spare a working agent's timer, since waking the daemon costs more than the rules do.
+        """Spare a busy agent's timer, since waking the daemon for a whole look costs more than the rules do.
 
-        If a look is nearly due, apply the rules now. Return True if they still see work, so none is needed.
+        If one is nearly due, apply the rules now, and look only if they see a change. Say if that was done.
         """
         now, standing, screen = self._output_at, stay.standing, stay.standing.screen
-        if now - self._looked_at < _GLANCE_SECONDS:
+        if now - self._looked_at < _GLANCE_SECONDS or standing.winner.source == "report":
             return False
-        if standing.winner != screen.latest or screen.latest_state != "working":
+        if standing.winner is NOTHING_KNOWN or standing.submitted_at or screen.due:
             return False
+        before = screen.latest
         self._judge(stay, now, thorough=False)
-        if standing.winner != screen.latest or now > self._followed_at + _FOLLOW_SECONDS:
+        if screen.latest != before or now > self._followed_at + _FOLLOW_SECONDS:
             self.look()
         else:
             self._looked_at = now
