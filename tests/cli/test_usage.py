@@ -99,6 +99,7 @@ def test_the_version_needs_no_daemon(caller):
 @pytest.mark.parametrize(
     "line",
     [
+        "ls",
         "terminal list",
         "terminal create --title t",
         "terminal send t x",

@@ -7,6 +7,7 @@ from orca_cli.verbs import VERBS, load
 _EXAMPLES = [
     "orca terminal create --title demo",
     "orca terminal run demo 'echo $((6*7))'",
+    "orca ls",
     "orca terminal attach demo",
 ]
 

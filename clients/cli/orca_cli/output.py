@@ -6,6 +6,7 @@ import errno
 import json
 import sys
 
+from orca_cli.cells import width
 from orca_daemon.protocol.errors import OrcaError
 
 TYPE_CHECKING = False
@@ -71,21 +72,11 @@ def one_line(value: object) -> str:
     return "-" if value is None else str(value).translate(_IN_VALUE)
 
 
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from wcwidth import wcswidth
-
-    return int(wcswidth(text))
-
-
 def columns(rows: Iterable[Sequence[object]]) -> list[str]:
     cells = [[one_line(value) for value in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
     return [
-        "  ".join(
-            cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
-        ).rstrip()
+        "  ".join(cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True)).rstrip()
         for row in cells
     ]
 

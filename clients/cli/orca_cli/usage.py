@@ -8,7 +8,7 @@ class UsageError(OrcaError):
         super().__init__("invalid_argument", message)
 
 
-def suggestion(word: str, known: list[str]) -> str:
+def suggestion(word: str, known: tuple[str, ...] | list[str]) -> str:
     from difflib import get_close_matches
 
     return "".join(f" Did you mean {match}?" for match in get_close_matches(word, known, 1, 0.7))

@@ -1,4 +1,4 @@
-"""`orca terminal list --json` from start to exit, beside an interpreter that does nothing."""
+"""`orca terminal list --json` and `orca ls` from start to exit, beside an interpreter that does nothing."""
 
 import compileall
 import importlib
@@ -16,7 +16,7 @@ from tests.benchmarks.stream import milliseconds
 from tests.support.daemon import ORCA
 
 _TERMINALS = 10
-_ROW, _BARE = "Start to exit, ms", "`python -c pass`"
+_ROW, _LS, _BARE = "Start to exit, ms", "`orca ls`", "`python -c pass`"
 
 
 def measure(bench):
@@ -27,6 +27,7 @@ def measure(bench):
         tmux.leave_idle(_TERMINALS)
         commands = {
             "Orca": [python, script, "terminal", "list", "--json"],
+            _LS: [python, script, "ls"],
             _BARE: [python, "-c", "pass"],
             "tmux": [*tmux.command, "list-windows", "-a"],
         }
@@ -35,6 +36,7 @@ def measure(bench):
             return subprocess.check_output(commands[name], env=orca.daemon.env, cwd=bench.folder)
 
         assert len(json.loads(run("Orca"))["result"]["terminals"]) == _TERMINALS
+        assert len(run(_LS).splitlines()) == 1 + _TERMINALS
         assert len(run("tmux").splitlines()) == _TERMINALS
         for name in bench.turns(list(commands) * bench.size.repeats):
             table.add(_ROW, name, milliseconds(run, name))
@@ -42,6 +44,8 @@ def measure(bench):
     yield Result(
         "`orca terminal list --json`", table.ratio(_ROW, _BARE), "× a bare interpreter", "at most", 5
     )
+    ratio = table.median(_ROW, _LS) / table.median(_ROW, _BARE)
+    yield Result(_LS, ratio, "× a bare interpreter", "at most", 3)
 
 
 def _install(folder):

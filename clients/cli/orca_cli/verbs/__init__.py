@@ -5,6 +5,7 @@ from importlib import import_module
 from orca_cli.flags import Verb
 
 VERBS = {
+    "ls": "ls",
     "serve": "serve",
     "status": "status",
     "stop": "stop",
