@@ -109,7 +109,7 @@ def test_a_wheel_built_from_an_sdist(clone, install, tmp_path):
     (tag,) = parse_wheel_filename(wheel.name)[3]
     assert tag in set(sys_tags()) and tag.abi != "none" and tag.platform != "any"
     folders = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name}
-    assert folders == {"orca_daemon", "orca_client", "orca_cli"}
+    assert folders == {"orca_daemon", "orca_client", "orca_cli", "orca_mcp"}
     assert run(need("git"), "status", "--porcelain", "--ignored", "clients", "orca_daemon", cwd=clone) == ""
     shutil.rmtree(clone)
     daemon = install(wheel)

@@ -11,6 +11,7 @@ VERBS = {
     "stop": "stop",
     "ui": "ui",
     "pair": "pair",
+    "mcp": "mcp",
     "terminal create": "create",
     "terminal list": "describe",
     "terminal show": "describe",

@@ -1,0 +1,177 @@
+"""What each tool does, once its call has been checked. `terminal` in the parameters is a handle by now."""
+
+import secrets
+import time
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+from orca_daemon.protocol.versions import SEND_ONCE
+from orca_mcp import advice, words
+from orca_mcp.advice import call as spell
+from orca_mcp.link import Link
+from orca_mcp.own_terminal import OwnTerminal
+from orca_mcp.reply import Reply, Result, fit, most
+from orca_mcp.tools import Tool
+
+_NAMES_SHARE = 0.5  # of a list that does not fit, for the names of those that are left out
+
+
+class Call(NamedTuple):
+    tool: Tool
+    params: Result
+    link: Link
+    status: Result  # the daemon's
+    own: OwnTerminal
+    max_chars: int
+    deadline: float  # for waiting, by `time.monotonic`
+
+    @property
+    def handle(self) -> str:
+        return str(self.params["terminal"])
+
+    def keywords(self, **more: object) -> Result:
+        """The parameters for the client's method, with a timeout that keeps to the deadline."""
+        params: Result = self.params | more
+        if "timeoutMs" in self.tool.parameters:
+            left = max(round((self.deadline - time.monotonic()) * 1000), 0)
+            params["timeoutMs"] = min(params.get("timeoutMs", left), left)
+        return self.tool.keywords(params)
+
+    async def ask(self, **more: object) -> Result:
+        return await self.link.ask(self.tool.name, **self.keywords(**more))
+
+    async def ask_with_id(self) -> Result:
+        """With an id, a call that a restart has cut off can be repeated, and still takes effect once."""
+        return await self.ask(clientMutationId=self.params.get("clientMutationId") or secrets.token_hex(16))
+
+    async def ask_once(self) -> Result:
+        return await self.link.ask_once(self.tool.name, **self.keywords())
+
+
+async def _create(call: Call) -> Reply:
+    if call.params.pop("dryRun", False):
+        result = await call.link.ask("terminal_plan", **call.keywords())
+    else:
+        result = await call.ask_with_id()
+    return fit(Reply(result, words.created), call.max_chars)
+
+
+async def _list(call: Call) -> Reply:
+    terminals = (await call.ask())["terminals"]
+    own = [one["handle"] for one in terminals if call.own.matches(one, call.status["hostname"])]
+    whole = Reply({"terminals": terminals}, words.listed, tuple(f"You run in {handle}." for handle in own))
+    if whole.size <= call.max_chars:
+        return whole
+    ranked = sorted(terminals, key=lambda one: (one["activity"] == "attention", one["status"] == "running"))
+    ranked.reverse()  # which also puts the newest first among equals
+
+    def first(count: int) -> Reply:
+        kept = {one["handle"] for one in ranked[:count]}
+        names = ", ".join(map(words.name, ranked[count:]))[: int(call.max_chars * _NAMES_SHARE)]
+        result = {"terminals": [one for one in terminals if one["handle"] in kept], "truncated": True}
+        return whole._replace(result=result).advising(
+            f"{len(ranked) - count} more did not fit; those that need attention, run or are new came first. "
+            f"Give project to list fewer. Left out: {names}"
+        )
+
+    return fit(first(most(first, range(1, len(ranked) + 1), call.max_chars)), call.max_chars)
+
+
+async def _run(call: Call) -> Reply:
+    cursor = (await call.link.ask("terminal_read", terminal=call.handle, limit=0))["nextCursor"]
+    reply = Reply(await call.ask_once(), words.ran)
+    if reply.result["truncated"]:
+        reply = reply.advising("The terminal did not keep the start of the output.")
+    if reply.result.get("reason") == "timeout":
+        terminal = (await call.link.ask("terminal_show", terminal=call.handle))["terminal"]
+        reply = reply.advising(*advice.after_run(terminal, cursor))
+    return fit(reply, call.max_chars, _the_rest(call.handle, cursor))
+
+
+async def _send(call: Call) -> Reply:
+    result = await (call.ask_with_id() if SEND_ONCE in call.status["capabilities"] else call.ask_once())
+    return fit(Reply(result, words.sent), call.max_chars)
+
+
+async def _read(call: Call) -> Reply:
+    if "cursor" in call.params:
+        return await _read_page(call)
+    reply = Reply(await call.ask(), words.read)
+    if reply.result["limited"]:
+        reply = reply.advising("There are earlier lines: raise limit for them.")
+    elif reply.result["truncated"]:
+        reply = reply.advising("The terminal no longer has its oldest lines.")
+    if call.params.get("screen"):
+        return fit(reply, call.max_chars, "The middle was left out. limit gives only the last rows.")
+    return fit(reply, call.max_chars, _the_rest(call.handle, 0))
+
+
+async def _read_page(call: Call) -> Reply:
+    """A reader with a cursor wants every line, so it gets fewer of them instead of a head and a tail."""
+
+    def page(result: Result, *, shortened: bool) -> Reply:
+        reply = Reply(result | {"truncated": True} if shortened else result, words.read)
+        if result["truncated"]:
+            reply = reply.advising("Some lines after that cursor are no longer kept, or may have come twice.")
+        if result["limited"] or shortened:
+            more = spell("terminal_read", call.handle, cursor=result["nextCursor"])
+            end = spell("terminal_read", call.handle, limit=50)
+            reply = reply.advising(f"More lines follow. For the next: {more}. For the last: {end}.")
+        return reply
+
+    result = await call.ask(limit=min(call.params.get("limit", call.max_chars), call.max_chars))
+    reply, lines = page(result, shortened=False), result["lines"]
+    if reply.size > call.max_chars and len(lines) > 1:
+        count = most(
+            lambda count: page(result | {"lines": lines[:count]}, shortened=True),
+            range(1, len(lines)),
+            call.max_chars,
+        )
+        reply = page(await call.ask(limit=count), shortened=True)  # only the daemon knows the next cursor
+    return fit(reply, call.max_chars, "A line was too long. Have its program write it to a file.")
+
+
+async def _wait(call: Call) -> Reply:
+    onward = {name: value for name, value in call.params.items() if name != "timeoutMs"}
+    if call.params["for"] == "text" and "since" not in onward:
+        # Or the next wait would miss a line that came, and scrolled away, while the model was thinking.
+        snapshot = await call.link.ask("terminal_snapshot", terminal=call.handle, scrollback=0)
+        onward["since"] = snapshot["offset"]
+    result = await call.ask()
+    reply = Reply(result, words.waited, tuple(advice.after_wait(result, onward)))
+    return fit(reply, call.max_chars, _the_rest(call.handle, 0))
+
+
+async def _prompt(call: Call) -> Reply:
+    result = await call.ask_with_id()
+    reply = Reply(result, words.prompted, tuple(advice.after_prompt(result, call.handle)))
+    if result["truncated"]:
+        reply = reply.advising(
+            "Part of the answer may be missing. An agent created with hooks gives it whole."
+        )
+    return fit(
+        reply, call.max_chars, "The middle was left out. For all of it, have the agent write it to a file."
+    )
+
+
+async def _close(call: Call) -> Reply:
+    return fit(Reply(await call.ask_once(), words.closed), call.max_chars)
+
+
+def _the_rest(handle: str, cursor: int) -> str:
+    return (
+        f"The middle was left out. {spell('terminal_read', handle, cursor=cursor)} gives what the terminal "
+        "still holds, page by page, and terminal_search finds lines in it."
+    )
+
+
+ACTIONS: dict[str, Callable[[Call], Awaitable[Reply]]] = {
+    "terminal_create": _create,
+    "terminal_list": _list,
+    "terminal_run": _run,
+    "terminal_send": _send,
+    "terminal_read": _read,
+    "terminal_wait": _wait,
+    "terminal_prompt": _prompt,
+    "terminal_close": _close,
+}

@@ -1,0 +1,107 @@
+"""The way of every call: check it, confine it, carry it out in time, and answer even if it fails."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator
+from typing import Any
+
+import anyio
+
+from orca_client import AsyncClient, OrcaError
+from orca_mcp import advice, arguments, confinement, words
+from orca_mcp.actions import ACTIONS, Call
+from orca_mcp.link import Link
+from orca_mcp.options import Options
+from orca_mcp.own_terminal import OwnTerminal
+from orca_mcp.reply import Reply, Result, fit
+from orca_mcp.schemas import input_schema
+from orca_mcp.tools import TOOLS, Tool
+
+_GRACE_SECONDS = 10.0  # past the longest wait, for the daemon to answer
+
+
+class Toolbox:
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._own = OwnTerminal.find()
+        self._send_order = asyncio.Lock()  # calls have a connection each, so nothing else keeps keys in order
+        self.tools = {name: tool for name, tool in TOOLS.items() if tool.read_only or not options.read_only}
+        self.input_schemas = {name: input_schema(tool, options) for name, tool in self.tools.items()}
+
+    async def call(self, name: str, written: dict[str, Any]) -> Reply:
+        params: Result = {}
+        try:
+            tool = self._tool(name)
+            params = arguments.parse(tool, self.input_schemas[name], written)
+            return self._without_absent_tools(await self._in_time(tool, params))
+        except OrcaError as error:
+            failure = {"error": {"code": error.code, "message": error.message, "data": error.data}}
+            reply = Reply(
+                failure, words.failed, tuple(advice.after_error(error, name, params.get("terminal")))
+            )
+            return fit(self._without_absent_tools(reply), self._options.max_chars)
+
+    def _tool(self, name: str) -> Tool:
+        if name in self.tools:
+            return self.tools[name]
+        offer = f"The tools are {', '.join(self.tools)}."
+        if name in TOOLS:
+            raise OrcaError("forbidden", f"The user made this server read-only, so nothing was done. {offer}")
+        raise OrcaError("invalid_argument", f"There is no tool {name[:80]!r}. {offer}")
+
+    def _without_absent_tools(self, reply: Reply) -> Reply:
+        absent = TOOLS.keys() - self.tools.keys()
+        return reply._replace(
+            advice=tuple(one for one in reply.advice if not any(name in one for name in absent))
+        )
+
+    async def _in_time(self, tool: Tool, params: Result) -> Reply:
+        wait_seconds = self._options.max_wait_ms / 1000
+        deadline = time.monotonic() + wait_seconds
+        with anyio.move_on_after(wait_seconds + _GRACE_SECONDS):
+            async with self._turn(tool), self._link() as link:
+                status = await link.ask("status_get")
+                confined = await self._confined(link, tool, params, status["hostname"])
+                call = Call(tool, confined, link, status, self._own, self._options.max_chars, deadline)
+                return await ACTIONS[tool.name](call)
+        raise OrcaError(
+            "runtime_unavailable" if tool.read_only else "outcome_unknown",
+            "The daemon did not answer in time.",
+        )
+
+    @contextlib.asynccontextmanager
+    async def _turn(self, tool: Tool) -> AsyncIterator[None]:
+        """A send holds back the calls that came after it. They may wait long, so they hold back none."""
+        async with self._send_order:
+            if tool.name == "terminal_send":
+                yield
+                return
+        yield
+
+    @contextlib.asynccontextmanager
+    async def _link(self) -> AsyncIterator[Link]:
+        client = AsyncClient(environment=self._options.environment)
+        try:
+            yield Link(client)
+        finally:
+            with anyio.CancelScope(shield=True):  # the SDK cancels every await of a cancelled call
+                await client.close()
+
+    async def _confined(self, link: Link, tool: Tool, params: Result, hostname: str) -> Result:
+        project = self._options.project
+        if project and "project" in tool.parameters:
+            params = confinement.in_project(params, project)
+        if project and "cwd" in params:
+            await confinement.insist_on_projects_folder(link, project, params["cwd"], params.get("shell"))
+        if "terminal" not in params:
+            return params
+        terminal = await confinement.find_terminal(link, params["terminal"], project)
+        if not tool.read_only and self._own.matches(terminal, hostname):
+            raise OrcaError(
+                "forbidden",
+                f"{terminal['handle']} is your own terminal: this server runs in it, so it will not type "
+                "into it or close it. Start another with terminal_create.",
+                reason="own_terminal",
+            )
+        return params | {"terminal": terminal["handle"]}
