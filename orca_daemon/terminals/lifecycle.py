@@ -68,6 +68,10 @@ class Lifecycle:
         return self.state in (State.RUNNING, State.ENDED, State.HANDED_OVER)
 
     @property
+    def being_closed(self) -> bool:
+        return self.state in (State.CLOSING, State.CLEARING)
+
+    @property
     def removal_reason(self) -> str | None:
         return _REMOVAL_REASONS.get(self.state)
 

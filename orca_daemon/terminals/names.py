@@ -1,6 +1,6 @@
 """Finding the terminal that a caller means: by its title, else by the start of its handle."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.terminals.storage.record import Record
@@ -23,9 +23,13 @@ class Names:
             if len(self._lookalikes) > _TITLES_KEPT:
                 del self._lookalikes[next(iter(self._lookalikes))]
 
-    def resolve(self, name: str, records: Sequence[Record]) -> str:
-        """Return the handle."""
-        handles = [record.handle for record in records if record.title == name]
+    def resolve(self, name: str, records: Sequence[Record], closing: Collection[str | None] = ()) -> str:
+        """Return the handle. `closing` has the titles of the terminals that are being closed."""
+        titled = [record for record in records if record.title == name]
+        handles = [record.handle for record in titled if record.status == "running"]
+        # A close takes up to seconds, and one that is repeated meanwhile does not mean an older namesake.
+        if titled and not handles and name not in closing:
+            handles = [max(reversed(titled), key=lambda record: record.started_at).handle]
         if not handles and name.startswith(HANDLE_PREFIX) and name not in self._lookalikes:
             handles = [record.handle for record in records if record.handle.startswith(name)]
             if name == HANDLE_PREFIX and len(handles) == 1:

@@ -70,7 +70,8 @@ class Pool:
         terminal = self._terminals.get(name)
         if terminal and terminal.life.listed:
             return terminal
-        return self._terminals[self._names.resolve(name, [terminal.record for terminal in self])]
+        closing = [other.record.title for other in self._terminals.values() if other.life.being_closed]
+        return self._terminals[self._names.resolve(name, [other.record for other in self], closing)]
 
     def configure(self, settings: Settings) -> None:
         self.limits = settings.limits

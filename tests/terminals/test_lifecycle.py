@@ -25,6 +25,21 @@ async def test_an_ambiguous_name_is_refused(rpc):
     assert (await rpc.refused("terminal.show", terminal="nobody")).code == "terminal_not_found"
 
 
+async def test_a_title_names_the_running_terminal_or_else_the_newest(rpc):
+    stubborn = "signal.signal(signal.SIGHUP, signal.SIG_IGN); print('READY'); input()"
+    running = await program(rpc, stubborn, title="api")
+    older, newer = [await rpc.create(title="api", argv=["true"], exitWithCommand=True) for _ in range(2)]
+    for handle in (older, newer):
+        await rpc.wait(handle, "exit")
+    assert (await show(rpc, "api"))["handle"] == running
+    assert (await rpc.refused("terminal.show", terminal="term_")).code == "invalid_argument"
+
+    closing = await rpc.start("terminal.close", terminal="api")
+    assert (await rpc.refused("terminal.close", terminal="api")).code == "terminal_not_found"
+    assert (await closing)["result"]["terminal"]["handle"] == running
+    assert (await show(rpc, "api"))["handle"] == newer
+
+
 @pytest.mark.parametrize(
     ("params", "cause"),
     [

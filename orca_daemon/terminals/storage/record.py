@@ -57,6 +57,11 @@ class Record(_Stored, kw_only=True):
     last_output: float | None = None  # Unix time
     hooks: bool = False  # its agent was launched with hooks, which report each answer
     after_turn: list[str] = []  # the argv that fetches an answer, for an agent that cannot report it
+    restarted_at: datetime | None = None
+
+    @property
+    def started_at(self) -> datetime:
+        return self.restarted_at or self.created_at
 
     def for_disk(self) -> bytes:
         """The time of the last output goes with the screen instead, so output rewrites no record."""
