@@ -14,6 +14,7 @@ import filelock
 from orca_daemon.calling.one_shot import connect
 from orca_daemon.calling.service import load_service, run_manager
 from orca_daemon.calling.target import local_target
+from orca_daemon.protocol import variables
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.files import make_private_folder
 from orca_daemon.protocol.local.home import Home, storage_error
@@ -26,12 +27,15 @@ _POLL_SECONDS = 0.1
 # `-P` keeps a file in the working folder from standing in for a module.
 SERVE_COMMAND = (sys.executable, "-P", "-m", "orca_cli", "serve")
 
-# These describe the caller's terminal, folder and choice of daemon. New terminals must not inherit them.
-_CALLERS_VARIABLES = {
-    *("TERM", "TERMCAP", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES"),
-    *("TMUX", "TMUX_PANE", "STY", "WINDOW", "PWD", "OLDPWD"),
-    *("ORCA_TERMINAL", "ORCA_URL", "ORCA_TOKEN", "ORCA_ENVIRONMENT"),
-}
+# The caller's window and its choice of daemon. Its login variables are a setting, so the planner drops those.
+_CALLERS_VARIABLES = (
+    *variables.WINDOW,
+    "TERM",
+    "ORCA_TERMINAL",
+    "ORCA_URL",
+    "ORCA_TOKEN",
+    "ORCA_ENVIRONMENT",
+)
 
 
 def stderr_file(home: Home) -> str:
@@ -107,7 +111,7 @@ def _spawn_daemon(home: Home) -> None:
 
 
 def _spawn(home: Home, port: int) -> None:
-    environ = {name: value for name, value in os.environ.items() if name not in _CALLERS_VARIABLES}
+    environ = variables.without(os.environ, _CALLERS_VARIABLES)
     if os.path.dirname(home.config_file) == home.folder:
         environ["ORCA_HOME"] = home.folder
     make_private_folder(os.path.dirname(stderr_file(home)))

@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 _NEEDS = {
     "terminal.create shell": (versions.SHELL_SELECTION, "choose a shell"),
     "terminal.create hooks": (versions.HOOKS, "add an agent's hooks"),
+    **dict.fromkeys(
+        ("terminal.create caller", "terminal.create inheritEnv"),
+        (versions.CALLER, "take a caller's environment"),
+    ),
     "terminal.prompt": (versions.PROMPT, "prompt an agent"),
     "terminal.wait whileRunning": (versions.WAIT_WHILE_RUNNING, "end a wait with the program"),
     **dict.fromkeys(

@@ -1,9 +1,11 @@
-"""The caller's paths, as a daemon on the same machine must be given them."""
+"""The caller's paths and variables, as a daemon must be given them."""
 
 from __future__ import annotations
 
 import os
+import sys
 
+from orca_daemon.protocol import versions
 from orca_daemon.protocol.errors import OrcaError
 
 TYPE_CHECKING = False
@@ -26,3 +28,35 @@ def callers_path(path: str) -> str:
 def in_callers_folder(params: dict[str, Any]) -> dict[str, Any]:
     """Resolve `cwd` against the caller's folder, unless a project supplies the folder."""
     return params if "project" in params else {**params, "cwd": callers_path(params.get("cwd", "."))}
+
+
+def with_caller(params: dict[str, Any], local_status: Any) -> dict[str, Any]:
+    """Add `caller` to a create or a restart. `local_status` is `status.get` of a local daemon, else None.
+
+    Another machine is told nothing unless `inheritEnv` asks for it.
+    """
+    if local_status is not None and versions.CALLER in local_status["capabilities"]:
+        return {**params, "caller": {"env": _variables(), "umask": _umask()}}
+    if not params.get("inheritEnv"):
+        return params
+    from orca_daemon.protocol.variables import ACCOUNT, LOGIN, without
+
+    return {**params, "caller": {"env": without(_variables(), ACCOUNT + LOGIN)}}
+
+
+def _variables() -> dict[str, str]:
+    """Those that JSON can carry. Python stands a surrogate in for each byte that is not UTF-8."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name and "=" not in name and (name + value).encode(errors="ignore").decode() == name + value
+    }
+
+
+def _umask() -> int | None:
+    if sys.platform == "win32":
+        return None
+    # It can only be read by setting it. A file that another thread makes meanwhile is private, at worst.
+    mask = os.umask(0o077)
+    os.umask(mask)
+    return mask

@@ -10,10 +10,9 @@ import msgspec
 
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.files import read_versioned, write_private
-from orca_daemon.protocol.local.home import Home
+from orca_daemon.protocol.local.home import SERVICE_FILE, Home
 
 _VERSION = 1
-_FILE = "service.json"
 _MANAGER_SECONDS = 60
 
 
@@ -24,18 +23,18 @@ class ServiceRecord(msgspec.Struct):
 
 
 def load_service(home: Home) -> ServiceRecord | None:
-    record = read_versioned(home.path(_FILE), ServiceRecord, _VERSION)
+    record = read_versioned(home.path(SERVICE_FILE), ServiceRecord, _VERSION)
     return record if record and os.path.exists(record.path) else None
 
 
 def store_service(home: Home, path: str, start: list[str]) -> None:
     record = ServiceRecord(_VERSION, path, start)
-    write_private(home.path(_FILE), json.dumps(msgspec.to_builtins(record)).encode())
+    write_private(home.path(SERVICE_FILE), json.dumps(msgspec.to_builtins(record)).encode())
 
 
 def forget_service(home: Home) -> None:
     with contextlib.suppress(FileNotFoundError):
-        os.unlink(home.path(_FILE))
+        os.unlink(home.path(SERVICE_FILE))
 
 
 def run_manager(command: list[str]) -> None:

@@ -45,11 +45,15 @@ def check_params(params: CreateParams) -> None:
         raise invalid("cwd is empty. Name a folder, or leave it out.")
     check_text(params.cwd or "", "cwd")
     check_text(params.command or "", "command")
-    for name, value in params.env.items():
-        check_text(name, "A name in env")
+    check_variables(params.env, "env")
+
+
+def check_variables(env: Mapping[str, str], what: str) -> None:
+    for name, value in env.items():
+        check_text(name, f"A name in {what}")
         if not name or "=" in name:
-            raise invalid(f"env has the name {name[:80]!r}. A name cannot be empty or contain '='.")
-        check_text(value, f"env[{name[:80]!r}]")
+            raise invalid(f"{what} has the name {name[:80]!r}. A name cannot be empty or contain '='.")
+        check_text(value, f"{what}[{name[:80]!r}]")
 
 
 def check_size(size: int, limit: int, what: str, unit: str = "bytes") -> None:

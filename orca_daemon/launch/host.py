@@ -19,6 +19,7 @@ class Host(Protocol):
     environ: Mapping[str, str]
     home: str
     python: str  # the interpreter that runs the daemon
+    is_service: bool  # a service manager started the daemon, and not somebody's shell
     arg_max: int  # POSIX: the bytes that one program's arguments and environment may take together
 
     def is_file(self, path: str) -> bool: ...
@@ -40,7 +41,8 @@ class Host(Protocol):
 
 
 class LocalHost:
-    def __init__(self, environ: Mapping[str, str] = os.environ) -> None:
+    def __init__(self, environ: Mapping[str, str] = os.environ, *, is_service: bool = False) -> None:
+        self.is_service = is_service
         self.platform: str = sys.platform
         self.environ: Mapping[str, str] = dict(environ)
         self.home = os.path.expanduser("~")

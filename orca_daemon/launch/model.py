@@ -1,9 +1,10 @@
 """What goes into the planner and what comes out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from orca_daemon.agents import Profile
+from orca_daemon.launch.caller import Login
 from orca_daemon.protocol.hosts import Project
 from orca_daemon.protocol.terminals import CreateParams
 
@@ -19,6 +20,7 @@ class LaunchRequest:
     profiles: Sequence[Profile] = ()
     daemon_home: str = ""  # by which an agent's hooks find this daemon
     store_contents: bool = True  # the `terminal.storeContents` setting
+    login: Login = field(default_factory=Login)  # of this request's own caller
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,7 +33,7 @@ def plan_launch(request: LaunchRequest, host: Host) -> LaunchPlan:
         agent_hooks.warn_if_asked(request, "over SSH", warnings)
         return _over_ssh(request, project, given, host, warnings)
     shell = selection.choose_shell(request, host, warnings)
-    env = environment.whole(host, given, params.env)
+    env = environment.whole(host, request.login, given, params.env)
     checks.check_sizes(params.argv or (), env, host)
     if shell.distro:
         env = environment.merged(host, env, wsl.shared_variables(given, env))
@@ -140,7 +140,7 @@ def _over_ssh(
     cwd = ssh.working_folder(request.params.cwd, project)
     argv = ssh.client_argv(request.params, project.runtime, cwd, given, host)
     # The caller's variables are for the far side: here, PATH or LD_PRELOAD would change the client.
-    env = environment.whole(host, {"ORCA_TERMINAL": request.handle}, {})
+    env = environment.whole(host, request.login, {"ORCA_TERMINAL": request.handle}, {})
     checks.check_sizes(argv, env, host)
     return _through_client("ssh", "ssh", argv, cwd, env, None, host, warnings)
 

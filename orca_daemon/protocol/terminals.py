@@ -67,6 +67,13 @@ class TerminalResult(Result):
     terminal: Terminal
 
 
+class Caller(Params):
+    """The process that calls. The CLI and the clients fill it in for a daemon on their own machine."""
+
+    env: Annotated[dict[str, str], doc("Its variables. Only `terminal.loginVariables` are taken.")] = {}
+    umask: Annotated[int, Meta(ge=0, le=0o777, description="The terminal gets it too.")] | None = None
+
+
 class CreateParams(Params):
     project: Annotated[Name | None, doc("Gives the folder and the runtime.")] = None
     cwd: Annotated[str | None, doc("Absolute, or relative to the project or else the home folder.")] = None
@@ -83,6 +90,8 @@ class CreateParams(Params):
     )
     client_mutation_id: Annotated[Name | None, doc("Repeating it returns the first terminal.")] = None
     dry_run: Annotated[bool, doc("Return the plan and create nothing.")] = False
+    caller: Annotated[Caller | None, doc("Gives the terminal its login variables. Never stored.")] = None
+    inherit_env: Annotated[bool, doc("Take the rest of `caller.env` too, as if it were in `env`.")] = False
 
 
 class Plan(Result):

@@ -9,6 +9,7 @@ PROMPT = "terminal.prompt.v1"
 SEND_ONCE = "terminal.send-once.v1"  # `clientMutationId` and `force` of a send
 WAIT_WHILE_RUNNING = "terminal.wait-while-running.v1"
 HOOKS = "terminal.create-hooks.v1"
+CALLER = "terminal.create-caller.v1"  # `caller` and `inheritEnv`
 
 CAPABILITIES = (
     SHELL_SELECTION,
@@ -24,4 +25,5 @@ CAPABILITIES = (
     SEND_ONCE,
     WAIT_WHILE_RUNNING,
     HOOKS,
+    CALLER,
 )

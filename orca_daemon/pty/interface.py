@@ -19,6 +19,7 @@ class Spawn:
     # A descriptor for the back end to keep alive, if `Backend.survives`. The caller owns it, and leaves it
     # open until after `Pty.release`.
     memory: int | None
+    umask: int | None = None  # POSIX; None is the back end's own
 
 
 class Exit(NamedTuple):

@@ -18,6 +18,7 @@ from orca_daemon.pty.process_tree import Lineage
 _RESERVED_DESCRIPTORS = 8  # enough to end processes, or to start a keeper
 # Not the hard limit: on some systems every spawn closes each possible descriptor in turn.
 _WANTED_DESCRIPTORS = 10_240 if sys.platform == "darwin" else 65_536
+_USUAL_DESCRIPTORS = 256 if sys.platform == "darwin" else 1024
 
 
 def _raise_descriptor_limit() -> int:
@@ -33,7 +34,8 @@ class PosixBackend:
     survives = True
 
     def __init__(self, home: Home) -> None:
-        self._descriptor_limit = _raise_descriptor_limit()
+        # A lower limit than the usual one is only that of whoever started the daemon.
+        self._descriptor_limit = max(_raise_descriptor_limit(), _USUAL_DESCRIPTORS)
         self._reserve = Reserve(_RESERVED_DESCRIPTORS)
         self._custody = Custody(home, self._reserve)
         self._ptys: weakref.WeakSet[PosixPty] = weakref.WeakSet()
@@ -62,6 +64,7 @@ class PosixBackend:
             "cols": spawn.cols,
             "rows": spawn.rows,
             "descriptorLimit": self._descriptor_limit,
+            "umask": spawn.umask,
         }
         return self._pty(await self._custody.spawn(request, spawn.memory))
 

@@ -22,7 +22,7 @@ class Runtime:
         self.addresses = addresses
         self.warnings = warnings  # from starting up, and from the home's guard
         self.identity = load_identity(home, warnings)
-        self.host = LocalHost()
+        self.host = LocalHost(is_service=home.has_service)
         self.pool = Pool(home, settings)
         self.settings = Config(home.config_file, settings, self.pool.configure)
         self.projects = Projects(home)

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from orca_daemon.protocol import variables
+
 Positive = Annotated[int, Meta(ge=1, le=2**53)]
 
 _AUTHORITY = r"(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(:\d+)?"
@@ -19,6 +21,7 @@ class TerminalSettings(_Section, frozen=True):
     shell: str | None = None
     prompt_marks: bool = True
     store_contents: bool = True
+    login_variables: tuple[str, ...] = variables.LOGIN
 
 
 class Limits(_Section, frozen=True):

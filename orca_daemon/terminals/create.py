@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from orca_daemon.launch import Host, describe_plan, plan_launch
+from orca_daemon.launch import Host, describe_plan, environment, plan_launch
+from orca_daemon.launch.caller import login_of
 from orca_daemon.launch.model import LaunchPlan, LaunchRequest
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.hosts import Project
@@ -41,15 +42,19 @@ async def create(
         await pool.profiles.refresh()
     mutation = None
     if params.client_mutation_id and not params.dry_run:
-        digest = hashlib.sha256(msgspec.json.encode(params, order="sorted")).hexdigest()
+        asked = msgspec.structs.replace(params, caller=None)  # a retry may come from another shell
+        digest = hashlib.sha256(msgspec.json.encode(asked, order="sorted")).hexdigest()
         mutation = Mutation(credential, params.client_mutation_id, digest)
     if earlier := await _earlier(pool, mutation):
         return CreateResult(terminal=earlier.describe(), warnings=[])
 
     handle = _DRY_RUN_HANDLE if params.dry_run else HANDLE_PREFIX + secrets.token_hex(6)
+    project = find_project(params.project) if params.project else None
+    login = login_of(params.caller, settings.login_variables, host)
     request = LaunchRequest(
-        params=params,
-        project=find_project(params.project) if params.project else None,
+        params=environment.lasting(params, project, login, host),
+        project=project,
+        login=login,
         handle=handle,
         folder=pool.store.launch_files.folder(handle),
         default_shell=settings.shell,
@@ -177,6 +182,7 @@ async def _spawn_planned(
         params.cols,
         params.rows,
         contents.memory.descriptor,
+        request.login.umask,
     )
     try:
         pty = await pool.backend.spawn(spawn)

@@ -32,7 +32,7 @@ def test_every_method_and_parameter_of_the_protocol_is_offered(kind):
         offered = inspect.signature(getattr(kind, name.replace(".", "_"))).parameters
         offered = CreateOptions.__annotations__ if name == "terminal.create" else offered
         wanted = {field.name for field in msgspec.structs.fields(METHODS[name].params)}
-        assert wanted - offered.keys() <= {"dry_run", "encoding", "subscription"}, name
+        assert wanted - offered.keys() <= {"caller", "dry_run", "encoding", "subscription"}, name
 
 
 def test_everything_exported_exists():

@@ -1,6 +1,7 @@
 import pytest
 
 from orca_daemon.launch import describe_plan
+from orca_daemon.launch.caller import Login
 from tests.support.hosts import posix, project, windows
 
 REPAINT = "CLAUDE_CODE_ALT_SCREEN_FULL_REPAINT"
@@ -81,9 +82,9 @@ def test_wsl_is_told_which_variables_to_take():
 
 
 def test_the_ssh_client_does_not_get_the_callers_variables():
-    plan = posix(SSH_AUTH_SOCK="/s", ORCA_TOKEN="t").plan(
-        None, project("/", "ssh", host="box"), env={"A": "1"}
-    )
+    login = Login(env={"SSH_AUTH_SOCK": "/s"})
+    plan = posix(ORCA_TOKEN="t").plan(None, project("/", "ssh", host="box"), login=login, env={"A": "1"})
+    assert "SSH_AUTH_SOCK" not in " ".join(plan.argv)
     assert plan.env.keys() == {"PATH", "SSH_AUTH_SOCK", "TERM", "ORCA_TERMINAL"}
 
 

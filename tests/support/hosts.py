@@ -1,5 +1,7 @@
 """Made-up hosts for the planner, so that every platform's rules can be tested on any."""
 
+from dataclasses import replace
+
 from orca_daemon.launch import plan_launch
 from orca_daemon.launch.model import LaunchRequest
 from orca_daemon.protocol.errors import OrcaError
@@ -21,6 +23,7 @@ POSIX_SHELLS = ("bash", "zsh", "fish", "dash", "nu", "ksh", "sh", "pwsh")
 class FakeHost:
     arg_max = 2**21
     python = "python"
+    is_service = False
 
     def __init__(self, platform, home, environ, files, folders):
         self.platform, self.home, self.environ = platform, home, environ
@@ -66,10 +69,9 @@ class FakeHost:
     def log_once(self, message):
         self.log.append(message)
 
-    def plan(self, setting=None, project=None, marks=True, profiles=(), **params):
-        return plan_launch(
-            LaunchRequest(CreateParams(**params), project, "t1", self.state, setting, marks, profiles), self
-        )
+    def plan(self, setting=None, project=None, marks=True, profiles=(), login=None, **params):
+        request = LaunchRequest(CreateParams(**params), project, "t1", self.state, setting, marks, profiles)
+        return plan_launch(replace(request, login=login) if login else request, self)
 
     def refusal(self, *arguments, **params):
         try:

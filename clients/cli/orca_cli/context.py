@@ -40,6 +40,10 @@ class Context:
     def daemon_is_local(self) -> bool:
         return is_local(self.home, self.named_target)
 
+    def local_status(self) -> Any:
+        """What `with_caller` needs to know."""
+        return self.call("status.get", {}) if self.daemon_is_local else None
+
     def insist_on_this_machine(self) -> None:
         if self.environment:
             raise UsageError("This verb acts on this machine only, so it cannot take --environment.")

@@ -10,7 +10,7 @@ from orca_client._connector import Connector
 from orca_client._events import AsyncEvents
 from orca_client._stream import DEFAULT_WINDOW, AsyncStream
 from orca_daemon.calling.capabilities import Gate
-from orca_daemon.calling.create import callers_path, in_callers_folder
+from orca_daemon.calling.create import callers_path, in_callers_folder, with_caller
 from orca_daemon.calling.target import Target, named_target
 from orca_daemon.protocol import devices as d
 from orca_daemon.protocol import hosts as h
@@ -32,6 +32,7 @@ class CreateOptions(TypedDict, total=False):
     cols: int | None
     rows: int | None
     env: dict[str, str] | None
+    inherit_env: bool
     shell: str | None
     command: str | None
     argv: Sequence[str] | None
@@ -121,6 +122,9 @@ class AsyncClient:
         await self._connector.connection()
         return self._connector.is_local
 
+    async def _with_caller(self, params: dict[str, Any]) -> dict[str, Any]:
+        return with_caller(params, await self.call("status.get") if await self._daemon_is_local() else None)
+
     async def status_get(self) -> h.Status:
         return await self._call("status.get", h.Status)
 
@@ -148,7 +152,7 @@ class AsyncClient:
             params["cwd"] = os.fspath(params["cwd"])
         if await self._daemon_is_local():
             params = in_callers_folder(params)
-        return _typed(await self.call("terminal.create", params), kind)
+        return _typed(await self.call("terminal.create", await self._with_caller(params)), kind)
 
     async def terminal_list(self, *, project: str | None = None) -> t.ListResult:
         return await self._call("terminal.list", t.ListResult, project=project)

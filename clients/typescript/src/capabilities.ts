@@ -1,12 +1,15 @@
 import { OrcaError } from "./errors.js";
 
 const PROGRAM_STATE = "terminal.program-state.v1";
+export const CALLER = "terminal.create-caller.v1";
 const SEND_ONCE = "terminal.send-once.v1";
 
 /** A method, or one of its parameters, and the capability that a host must have for it. */
 const NEEDS = new Map([
   ["terminal.create shell", "terminal.create-shell-selection.v1"],
   ["terminal.create hooks", "terminal.create-hooks.v1"],
+  ["terminal.create caller", CALLER],
+  ["terminal.create inheritEnv", CALLER],
   ["terminal.prompt", "terminal.prompt.v1"],
   ["terminal.wait whileRunning", "terminal.wait-while-running.v1"],
   ["terminal.send clientMutationId", SEND_ONCE],

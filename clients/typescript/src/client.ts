@@ -1,3 +1,4 @@
+import { withCaller } from "./caller.js";
 import { requireCapabilities } from "./capabilities.js";
 import type { Method, Params, Result } from "./connection.js";
 import type { Changed, Terminal } from "./generated.js";
@@ -21,11 +22,14 @@ type Arguments<M extends Method> = Record<never, never> extends Params<M> ? [Par
 /** A connection to a daemon that comes back by itself until `close()`. */
 export class OrcaClient {
   readonly #link: Link;
+  /** Unset behind a relay, whose far end is never this machine. */
+  readonly #direct: { url: string; token: string } | undefined;
   #list: TerminalList | undefined;
 
   constructor({ url, token, environment, heartbeatMs = 10_000 }: ClientOptions) {
     const prefix = environment === undefined ? "" : `environments/${encodeURIComponent(environment)}/`;
     this.#link = new Link(resolve(url, `${prefix}rpc`), token, heartbeatMs);
+    this.#direct = environment === undefined ? { url, token } : undefined;
   }
 
   get state(): ClientState {
@@ -44,7 +48,7 @@ export class OrcaClient {
   async call<M extends Method>(method: M, ...[params]: Arguments<M>): Promise<Result<M>> {
     const connection = this.#link.connection ?? (await this.#link.ready());
     requireCapabilities(connection.capabilities, method, params ?? {});
-    return connection.call(method, params ?? {});
+    return connection.call(method, withCaller(method, params ?? {}, this.#link.state, this.#direct));
   }
 
   /** Stream a terminal's output. Give its handle: a title may name another terminal after a reconnection. */

@@ -54,6 +54,13 @@ export interface AckParams {
   offset: number;
 }
 
+/** The process that calls. The CLI and the clients fill it in for a daemon on their own machine. */
+export interface Caller {
+  /** Its variables. Only `terminal.loginVariables` are taken. */
+  env?: Record<string, string>;
+  umask?: number | null;
+}
+
 /** A terminal appeared, changed or went. Changes in quick succession arrive as one. */
 export interface Changed {
   /** `created`, `updated` or `removed`. */
@@ -87,6 +94,10 @@ export interface CreateParams {
   clientMutationId?: string | null;
   /** Return the plan and create nothing. */
   dryRun?: boolean;
+  /** Gives the terminal its login variables. Never stored. */
+  caller?: Caller | null;
+  /** Take the rest of `caller.env` too, as if it were in `env`. */
+  inheritEnv?: boolean;
 }
 
 export interface CreateResult {

@@ -11,6 +11,7 @@ import zlib
 
 from orca_daemon.protocol.errors import OrcaError
 
+SERVICE_FILE = "service.json"
 _APP = "orca-daemon"
 _MAX_SOCKET_PATH = 103  # macOS's limit, the lowest
 
@@ -56,6 +57,11 @@ class Home:
 
     def path(self, *parts: str) -> str:
         return os.path.join(self.folder, *parts)
+
+    @property
+    def has_service(self) -> bool:
+        """Whether systemd or launchd starts the daemon, so that it inherits nothing from any caller."""
+        return os.path.exists(self.path(SERVICE_FILE))
 
     def socket_path(self, name: str = "daemon") -> str:
         """Name a Unix socket. A home too deep to hold one gets a private folder under /tmp."""

@@ -9,6 +9,8 @@ if sys.platform == "win32":
     raise ImportError("POSIX only")
 
 from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.local.home import Home
+from orca_daemon.pty.keeper import inheritance
 from orca_daemon.pty.keeper.listener import Listener
 from orca_daemon.pty.keeper.service import Keeper
 from orca_daemon.pty.keeper.wire import VERSION
@@ -34,6 +36,8 @@ def _main(path: str, home: str | None = None) -> None:
         os._exit(0)
     os.setsid()
     _reset_signals()
+    if not (home and Home(home).has_service):  # a service's limits are somebody's choice
+        inheritance.shed()
     os.dup2(sys.stdout.fileno(), sys.stderr.fileno())  # the null device; this ends the daemon's wait
     if sys.platform == "linux":
         # Orphans come to us, so none stays a zombie where there is no init to reap it.

@@ -49,12 +49,14 @@ def _expect_utf8(slave: int) -> None:
 
 @contextlib.contextmanager
 def _as_the_child(request: Message, reserve: Reserve) -> Iterator[None]:
-    """Take on the child's folder and limit on descriptors for a moment, so that it inherits them.
+    """Take on the child's folder, umask and limit on descriptors for a moment, so that it inherits them.
 
     The keeper may have more descriptors than that limit. The reserve's are low enough to be usable under it.
     """
     limits = resource.getrlimit(resource.RLIMIT_NOFILE)
     os.chdir(request["cwd"])
+    umask = request.get("umask")  # an older daemon sends none
+    own_umask = None if umask is None else os.umask(umask)
     with reserve.lent():
         try:
             soft = min(request["descriptorLimit"], limits[1] % 2**64)
@@ -63,6 +65,8 @@ def _as_the_child(request: Message, reserve: Reserve) -> Iterator[None]:
         finally:
             resource.setrlimit(resource.RLIMIT_NOFILE, limits)
             os.chdir("/")
+            if own_umask is not None:
+                os.umask(own_umask)
 
 
 def _c_strings(texts: Sequence[str]) -> ctypes.Array[ctypes.c_char_p]:

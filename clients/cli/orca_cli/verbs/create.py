@@ -4,7 +4,8 @@ from orca_cli import output
 from orca_cli.context import Context
 from orca_cli.flags import Flag, verb
 from orca_cli.usage import UsageError
-from orca_daemon.calling.create import in_callers_folder
+from orca_daemon.calling.create import in_callers_folder, with_caller
+from orca_daemon.protocol.shells import selected_shell
 
 
 def _variable(text: str) -> tuple[str, str]:
@@ -23,6 +24,7 @@ def _variable(text: str) -> tuple[str, str]:
     Flag("exit-with-command", None, "End the terminal with the program's own status."),
     Flag("hooks", None, "Add the hooks of the agent after `--`, which report its answers whole."),
     Flag("env", "NAME=VALUE", "Add a variable. May be repeated.", _variable, repeat=True),
+    Flag("inherit-env", None, "Pass your whole environment, such as an active virtual environment."),
     Flag("cols", "N", "Width in cells.", int),
     Flag("rows", "N", "Height in cells.", int),
     Flag("client-mutation-id", "ID", "Repeating it returns the first terminal instead of making another."),
@@ -47,7 +49,11 @@ def terminal_create(context: Context) -> None:
         params["cols"], params["rows"] = map(params.get, ("cols", "rows"), console.size())
     if "env" in params:
         params["env"] = dict(params["env"])
-    result = context.call("terminal.create", in_callers_folder(params) if context.daemon_is_local else params)
+    if "shell" in params:
+        selected_shell(params["shell"])  # a bad name is refused without starting a daemon
+    if context.daemon_is_local:
+        params = in_callers_folder(params)
+    result = context.call("terminal.create", with_caller(params, context.local_status()))
     if "plan" in result:
         context.show(result, lambda: output.details(result["plan"]))
         return
