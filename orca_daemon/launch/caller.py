@@ -4,9 +4,9 @@ import fnmatch
 import functools
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from orca_daemon.launch.host import Host
+from orca_daemon.launch.model import Login
 from orca_daemon.protocol import variables
 from orca_daemon.protocol.terminals import Caller
 
@@ -19,15 +19,6 @@ _PLAIN_TERM = re.compile(r"vt\d+|xterm(-256color)?")
 # VS Code points these at helpers that talk to one window, through variables that are withheld.
 _WINDOW_HELPERS = ("GIT_ASKPASS", "BROWSER")
 _OF_VS_CODE = re.compile(r"extensions[/\\]git[/\\]dist[/\\]|[/\\]bin[/\\]helpers[/\\]browser\.")
-
-
-@dataclass(frozen=True, slots=True)
-class Login:
-    """The part of a caller that is true only for now, and so is never stored."""
-
-    names: tuple[str, ...] = variables.LOGIN  # the `terminal.loginVariables` setting
-    env: Mapping[str, str] | None = None  # the caller's values; None if it told nothing
-    umask: int | None = None
 
 
 @functools.lru_cache(maxsize=16)

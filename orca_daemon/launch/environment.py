@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import msgspec
 
 from orca_daemon.launch import caller, checks
-from orca_daemon.launch.caller import Login
 from orca_daemon.launch.host import Host
+from orca_daemon.launch.model import Login
 from orca_daemon.protocol.hosts import Project
 from orca_daemon.protocol.terminals import CreateParams
 

@@ -4,9 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from orca_daemon.agents import Profile
-from orca_daemon.launch.caller import Login
+from orca_daemon.protocol import variables
 from orca_daemon.protocol.hosts import Project
 from orca_daemon.protocol.terminals import CreateParams
+
+
+@dataclass(frozen=True, slots=True)
+class Login:
+    """The part of a caller that is true only for now, and so is never stored."""
+
+    names: tuple[str, ...] = variables.LOGIN  # the `terminal.loginVariables` setting
+    env: Mapping[str, str] | None = None  # the caller's values; None if it told nothing
+    umask: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import UNSET, Meta, UnsetType, field
 
 from orca_daemon.protocol.base import Cols, Count, Handle, Name, Params, Result, Rows, Warnings, doc
+from orca_daemon.protocol.commands import Command
 from orca_daemon.protocol.shells import ALLOWED_SHELLS
 
 DEFAULT_TIMEOUT_MS = 300_000
@@ -57,6 +58,9 @@ class Terminal(Result):
     exited_at: datetime | None
     program: Annotated[Program | None, doc("Null at a shell's prompt and after the exit.")] = None
     notification: Annotated[str | None, doc("The program's last one, until it is seen. Untrusted.")] = None
+    last_command: Annotated[Command | None, doc("The newest of `terminal.commands`. It may be running.")] = (
+        None
+    )
 
 
 class TerminalParams(Params):

@@ -1,7 +1,7 @@
 import pytest
 
 from orca_daemon.launch import describe_plan
-from orca_daemon.launch.caller import Login
+from orca_daemon.launch.model import Login
 from tests.support.hosts import posix, project, windows
 
 REPAINT = "CLAUDE_CODE_ALT_SCREEN_FULL_REPAINT"

@@ -68,6 +68,32 @@ export interface Changed {
   terminal: Terminal;
 }
 
+/** One command of a terminal's shell. Its line numbers are cursors of `terminal.read`. */
+export interface Command {
+  /** Counts from 1 in each terminal. Pass it to `terminal.read` as `command`. */
+  id: number;
+  /** Null if not known, and for a launch with the `view` scope. */
+  command: string | null;
+  /** The folder in which it started. */
+  cwd: string;
+  startedAt: string;
+  /** Null while it runs, and when its end was not seen. */
+  durationMs: number | null;
+  /** Null while it runs, and when not known. */
+  exitCode: number | null;
+  running: boolean;
+  /** `typed`, `launch` or `run`. */
+  source: string;
+  /** `command` is only the start of a long text. */
+  shortened: boolean;
+  /** The first line of its prompt. */
+  promptLine: number;
+  /** The first line of its output. */
+  outputLine: number;
+  /** The line after its output. Null while it runs. */
+  endLine: number | null;
+}
+
 export interface CreateParams {
   /** Gives the folder and the runtime. */
   project?: string | null;
@@ -653,6 +679,8 @@ export interface Terminal {
   program?: Program | null;
   /** The program's last one, until it is seen. Untrusted. */
   notification?: string | null;
+  /** The newest of `terminal.commands`. It may be running. */
+  lastCommand?: Command | null;
 }
 
 export interface TerminalParams {
