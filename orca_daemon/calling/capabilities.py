@@ -23,6 +23,8 @@ _NEEDS = {
         ("terminal.create caller", "terminal.create inheritEnv"),
         (versions.CALLER, "take a caller's environment"),
     ),
+    "terminal.create log": (versions.LOG, "keep a log"),
+    "terminal.search": (versions.SEARCH, "search terminals"),
     "terminal.prompt": (versions.PROMPT, "prompt an agent"),
     "terminal.wait whileRunning": (versions.WAIT_WHILE_RUNNING, "end a wait with the program"),
     **dict.fromkeys(

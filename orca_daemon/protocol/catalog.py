@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from orca_daemon.protocol import devices as d
 from orca_daemon.protocol import hosts as h
 from orca_daemon.protocol import programs as p
+from orca_daemon.protocol import search
 from orca_daemon.protocol import streams as s
 from orca_daemon.protocol import terminals as t
 from orca_daemon.protocol.base import Params, Result
@@ -38,6 +39,7 @@ METHODS = {
     "terminal.signal": Method("control", t.SignalParams, t.TerminalResult, "Signal the foreground job."),
     "terminal.send": Method("control", t.SendParams, t.SendResult, "Queue input."),
     "terminal.read": Method("view", t.ReadParams, t.ReadResult, "Read rendered text."),
+    "terminal.search": Method("view", search.SearchParams, search.SearchResult, "Find lines in terminals."),
     "terminal.snapshot": Method("view", t.SnapshotParams, t.SnapshotResult, "Get the screen as ANSI."),
     "terminal.wait": Method("view", t.WaitParams, t.WaitResult, "Wait for text, a state, quiet or an end."),
     "terminal.run": Method("control", t.RunParams, t.RunResult, "Run a command in the live shell."),

@@ -58,6 +58,7 @@ class Terminal(Result):
     exited_at: datetime | None
     program: Annotated[Program | None, doc("Null at a shell's prompt and after the exit.")] = None
     notification: Annotated[str | None, doc("The program's last one, until it is seen. Untrusted.")] = None
+    log_path: Annotated[str | None, doc("The folder on the host that holds its log, if it has one.")] = None
     last_command: Annotated[Command | None, doc("The newest of `terminal.commands`. It may be running.")] = (
         None
     )
@@ -92,6 +93,9 @@ class CreateParams(Params):
     hooks: Annotated[bool, doc("Add the hooks of the agent in `argv`, which report its answers whole.")] = (
         False
     )
+    log: Annotated[
+        bool | None, doc("Keep its text on disk past the scrollback. Default: `terminal.log`.")
+    ] = None
     client_mutation_id: Annotated[Name | None, doc("Repeating it returns the first terminal.")] = None
     dry_run: Annotated[bool, doc("Return the plan and create nothing.")] = False
     caller: Annotated[Caller | None, doc("Gives the terminal its login variables. Never stored.")] = None
@@ -169,7 +173,7 @@ class ReadResult(Result):
     lines: list[str]
     next_cursor: Annotated[int, doc("Pass it as `cursor` to get the lines that follow.")]
     truncated: Annotated[bool, doc("Some lines are missing, or with `cursor` may have come twice.")]
-    limited: Annotated[bool, doc("There are more lines than `limit`.")]
+    limited: Annotated[bool, doc("There are more lines than `limit`, or than one read takes from a log.")]
 
 
 class SnapshotParams(TerminalParams):

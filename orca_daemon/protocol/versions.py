@@ -10,6 +10,8 @@ SEND_ONCE = "terminal.send-once.v1"  # `clientMutationId` and `force` of a send
 WAIT_WHILE_RUNNING = "terminal.wait-while-running.v1"
 HOOKS = "terminal.create-hooks.v1"
 CALLER = "terminal.create-caller.v1"  # `caller` and `inheritEnv`
+SEARCH = "terminal.search.v1"
+LOG = "terminal.create-log.v1"  # also `logPath`, and reads that reach into the log
 
 CAPABILITIES = (
     SHELL_SELECTION,
@@ -25,5 +27,7 @@ CAPABILITIES = (
     SEND_ONCE,
     WAIT_WHILE_RUNNING,
     HOOKS,
+    SEARCH,
+    LOG,
     CALLER,
 )

@@ -1,18 +1,20 @@
 """The screen as the rest of the daemon sees it."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Self
 
 from orca_daemon.protocol.wire import MAX_COLS, MAX_ROWS
 from orca_daemon.screen import checkpoint, engines
-from orca_daemon.screen.engine import modes, replies
+from orca_daemon.screen.engine import modes, replies, stretches
 from orca_daemon.screen.engine.emulator import MIN_COLUMNS, Emulator
 from orca_daemon.screen.engine.notices import Notice
 from orca_daemon.screen.engine.parser import Parser
+from orca_daemon.screen.engine.stretches import Stretch
 from orca_daemon.screen.engine.transcript import Lines
 from orca_daemon.screen.engines import ENGINES, Engine
 from orca_daemon.screen.render import text
+from orca_daemon.screen.render.shown import Shown
 from orca_daemon.screen.render.snapshot import Snapshot
 
 
@@ -116,6 +118,57 @@ class Screen:
     def fingerprint(self) -> int:
         return text.fingerprint(self._emulator)
 
+    def shown(self) -> Shown:
+        """It goes on using this screen, which must not change meanwhile."""
+        return Shown(self._emulator, self._loops.text_of)
+
+    @property
+    def overflowed(self) -> bool:
+        """Whether rows have left the scrollback since it was last cleared."""
+        return self._emulator.main.history.dropped > 0
+
+    # The transcript, for a log
+
+    def hold_lines(self) -> None:
+        """From now on, keep the lines that leave the transcript until the next `take_lines`."""
+        log = self._emulator.transcript.log
+        log.spill = log.spill or []
+
+    def take_lines(self, cursor: int, *, everything: bool = False) -> list[Stretch]:
+        """The completed lines from `cursor` on. A program can still redraw the last screenful, so that is
+        left for a later call unless `everything` is asked for.
+        """
+        emulator = self._emulator
+        log = emulator.transcript.log
+        tallest = log.limit - emulator.scrollback  # the most rows that the screen has had
+        taken = list(stretches.held(emulator.transcript, cursor, 0 if everything else tallest))
+        if log.spill:
+            log.spill.clear()
+        return taken
+
+    def stretches(self, cursor: int) -> Iterator[Stretch]:
+        """The completed lines from `cursor` on, and then an empty stretch at the next line's number."""
+        transcript = self._emulator.transcript
+        yield from stretches.held(transcript, cursor)
+        yield stretches.empty_at(transcript, transcript.count)
+
+    @property
+    def oldest(self) -> Stretch:
+        """An empty stretch at the transcript's first line."""
+        transcript = self._emulator.transcript
+        return stretches.empty_at(transcript, transcript.log.dropped)
+
+    def unseen(self, cursor: int, lines: list[str]) -> list[str]:
+        """Leave out what a reader with this cursor got before a repaint moved it."""
+        return self._emulator.transcript.revisions.unseen(cursor, lines)
+
+    def skip_to(self, cursor: int) -> bool:
+        """Number the next line `cursor`, and say so, if the transcript has not got that far."""
+        transcript = self._emulator.transcript
+        if behind := transcript.next_cursor < cursor:
+            stretches.skip_to(transcript, cursor)
+        return behind
+
     # Whole state
 
     def snapshot(self, scrollback: int | None = None) -> str:
@@ -132,10 +185,16 @@ class Screen:
         return checkpoint.dump(self._parser, self.cols)
 
     @classmethod
-    def restore(cls, data: bytes, scrollback: int, engine: Engine | None = None) -> Self:
-        """Raises ValueError if `data` is damaged, and OrcaError if a newer release wrote it."""
+    def restore(
+        cls, data: bytes, scrollback: int, engine: Engine | None = None, *, vetted: bool = False
+    ) -> Self:
+        """Raises ValueError if `data` is damaged, and OrcaError if a newer release wrote it.
+
+        Checking the state is most of the work. With `vetted`, which says that this process has made or
+        checked this checkpoint before, its checksum is enough.
+        """
         screen = cls.__new__(cls)
-        screen._adopt(*checkpoint.load(data, scrollback), engine)
+        screen._adopt(*checkpoint.load(data, scrollback, vetted), engine)
         return screen
 
     # Status and modes

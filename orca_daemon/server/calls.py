@@ -25,6 +25,7 @@ from orca_daemon.server.pace import charged
 # `shell.list` is here because it takes a thread for a while.
 _LARGE = {
     "terminal.read",
+    "terminal.search",
     "terminal.snapshot",
     "terminal.subscribe",
     "terminal.list",

@@ -21,6 +21,7 @@ class TerminalSettings(_Section, frozen=True):
     shell: str | None = None
     prompt_marks: bool = True
     store_contents: bool = True
+    log: bool = False
     login_variables: tuple[str, ...] = variables.LOGIN
 
 
@@ -29,6 +30,7 @@ class Limits(_Section, frozen=True):
     exited_terminals: Positive = 200
     ring_bytes: Annotated[int, Meta(ge=2**20, le=2**30)] = 8 * 2**20
     scrollback_lines: Annotated[int, Meta(ge=0, le=100_000)] = 5000
+    log_bytes: Annotated[int, Meta(ge=2**20, le=2**40)] = 512 * 2**20
     input_bytes: Positive = 16 * 2**20
 
 

@@ -25,6 +25,7 @@ from orca_daemon.terminals.storage.record import VERSION, Mutation, PendingLaunc
 from orca_daemon.terminals.terminal import Terminal
 
 _DRY_RUN_HANDLE = "term_000000000000"  # fixed, so that the same request gives the same plan
+_NO_LOG = "This terminal has no log for as long as terminal.storeContents is false."
 
 _Started = tuple[Terminal, LaunchPlan]
 
@@ -48,6 +49,9 @@ async def create(
     if earlier := await _earlier(pool, mutation):
         return CreateResult(terminal=earlier.describe(), warnings=[])
 
+    if params.log is None:
+        params = msgspec.structs.replace(params, log=settings.log)
+    unlogged = [_NO_LOG] if params.log and not settings.store_contents else []
     handle = _DRY_RUN_HANDLE if params.dry_run else HANDLE_PREFIX + secrets.token_hex(6)
     project = find_project(params.project) if params.project else None
     login = login_of(params.caller, settings.login_variables, host)
@@ -65,12 +69,12 @@ async def create(
     )
     if params.dry_run:
         plan = await asyncio.to_thread(plan_launch, request, host)
-        return CreateResult(plan=describe_plan(plan, host), warnings=list(plan.warnings))
+        return CreateResult(plan=describe_plan(plan, host), warnings=[*plan.warnings, *unlogged])
 
     terminal, plan = await _start(pool, lambda: _spawn(pool, request, host, mutation), mutation)
     terminal.activity.refresh()  # the tracker has only just had its first look
     unkept = [health.restart_warning(handle, terminal.memory)] if terminal.memory.failures else []
-    return CreateResult(terminal=terminal.describe(), warnings=[*plan.warnings, *unkept])
+    return CreateResult(terminal=terminal.describe(), warnings=[*plan.warnings, *unkept, *unlogged])
 
 
 async def _earlier(pool: Pool, mutation: Mutation | None) -> Terminal | None:
@@ -167,6 +171,7 @@ async def _spawn_planned(
         created_at=datetime.now(UTC),
         mutation=mutation,
         hooks=plan.hooks,
+        log=bool(params.log),
         after_turn=list(plan.after_turn),
         launch=PendingLaunch(
             plan.startup.text if plan.startup else None, list(plan.argv[1:]), params.argv or []

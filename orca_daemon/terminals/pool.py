@@ -38,6 +38,7 @@ class Pool:
         self.home = home
         self.backend = _backend(home)
         self.store = Store(home, keep_contents=settings.terminal.store_contents)
+        self.store.logs.configure(settings)
         self.limits = settings.limits
         self.watchers: set[Callable[[Changed], None]] = set()
         self.tasks = Tasks()  # creating, closing and evicting, which go on although their caller leaves
@@ -64,7 +65,13 @@ class Pool:
     def warnings(self) -> list[str]:
         kept = [(terminal.record.handle, terminal.memory, terminal.saver) for terminal in self]
         storage = health.warnings(kept, self.limits if self.survives else None)
-        return [*self.store.notices, *storage, *self.backend.warnings, *self.profiles.warnings]
+        return [
+            *self.store.notices,
+            *storage,
+            *self.store.logs.warnings,
+            *self.backend.warnings,
+            *self.profiles.warnings,
+        ]
 
     def find(self, name: str) -> Terminal:
         terminal = self._terminals.get(name)
@@ -75,6 +82,7 @@ class Pool:
 
     def configure(self, settings: Settings) -> None:
         self.limits = settings.limits
+        self.store.logs.configure(settings)
         if settings.terminal.store_contents != self.store.keep_contents:
             self.store.keep_contents = settings.terminal.store_contents
             self.tasks.start(self._apply_storage_setting())
@@ -85,6 +93,7 @@ class Pool:
             await terminal.saver.save()
         if not self.store.keep_contents:
             await asyncio.to_thread(self.store.remove_contents)
+            await asyncio.to_thread(self.store.logs.remove_all)
 
     # Coming
 

@@ -17,6 +17,8 @@ from orca_daemon.terminals.input.queue import InputQueue, Item
 from orca_daemon.terminals.input.send import Sender
 from orca_daemon.terminals.input.sizing import Size, Sizing
 from orca_daemon.terminals.lifecycle import Event, Lifecycle, State
+from orca_daemon.terminals.logs.text import Text
+from orca_daemon.terminals.logs.writer import LogWriter
 from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.output.reader import Reader
 from orca_daemon.terminals.output.screen import KeptScreen
@@ -83,8 +85,12 @@ class Terminal:
 
         self.life = Lifecycle(record.handle, None if pty else Exit(record.exit_code, record.signal))
         self.output = Output(ring, KeptScreen(ring, contents.screen, contents.engine), Changes())
-        self.saver = Saver(record, memory, self.output, services.store, self._tasks)
-        self._checkpointer = Checkpointer(record, memory, self.output, self._tasks, contents.checkpointed)
+        log = LogWriter(services.store.logs, record.handle, self.output, self._tasks) if record.log else None
+        self._log = log
+        self.saver = Saver(record, memory, self.output, services.store, self._tasks, log)
+        self._checkpointer = Checkpointer(
+            record, memory, self.output, self._tasks, contents.checkpointed, log
+        )
         prompt = stored.decode(memory.load(Slot.PROMPT), ring.last_mark.decode(), record.command_marks)
         self.activity = Activity(record, pty, prompt, self._changed, self.saver.record_changed)
         self.activity.program_title = contents.program_title
@@ -127,6 +133,8 @@ class Terminal:
             self.memory.store(Slot.INPUT, b"")
             queue.add(Item(queued, 0))
         self.sizing.resize((self.record.cols, self.record.rows))  # whoever was typing has gone
+        if self._log and self._log.start():
+            self._checkpointer.store()
         self._checkpointer.store_if_due()
         watch.start()
         reader = Reader(output, queue.add_urgent, watch)
@@ -143,6 +151,10 @@ class Terminal:
         self.life.require_running()
         assert self._controls
         return self._controls
+
+    @property
+    def text(self) -> Text:
+        return Text(self.output.screen, self._log)
 
     def describe(self) -> wire.Terminal:
         record, activity = self.record, self.activity
@@ -168,6 +180,7 @@ class Terminal:
             exited_at=record.exited_at,
             program=program,
             notification=self._attention.notification,
+            log_path=str(self._log.files.folder) if self._log and self._log.enabled else None,
         )
 
     def refresh(self) -> None:
@@ -211,6 +224,8 @@ class Terminal:
             return
         output.call_followers()
         output.last_time = time.monotonic()
+        if self._log:
+            self._log.take()
         watch.on_output()
         output.changes.announce()
         output.pressure.update()
@@ -233,6 +248,8 @@ class Terminal:
         record.exited_at = record.exited_at or datetime.now(UTC)
         record.final_offset = self.output.ring.end
         self.memory.store_record(record)
+        if self._log:
+            self._log.take(last=True)
         self.life.exit = status
         self.saver.use_archive(self._archive(on_disk=False))
         self._advance(Event.EXIT)

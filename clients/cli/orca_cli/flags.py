@@ -22,7 +22,8 @@ class Flag:
     """`--name VALUE`, or with no `value` a switch. It sets the parameter of the same name in camelCase.
 
     `bare`: a word without a flag stands for it. `repeat`: values gather in a list. `greedy`: so do the words
-    that follow. `trailing`: it has no flag, and takes everything after `--`.
+    that follow. `trailing`: it has no flag, and takes everything after `--`. `short`: a letter that stands
+    for it, and can be run together with others, as in `-inC3`.
     """
 
     def __init__(
@@ -37,7 +38,9 @@ class Flag:
         repeat: bool = False,
         greedy: bool = False,
         trailing: bool = False,
+        short: str | None = None,
     ) -> None:
+        self.short = short and f"-{short}"
         self.name, self.value, self.help, self.convert = f"--{name}", value, help, convert
         self.required, self.bare, self.greedy, self.trailing = required, bare, greedy, trailing
         self.repeat = repeat or greedy or trailing
@@ -56,7 +59,7 @@ class Flag:
             raise UsageError(f"{self.name} is given twice.")
 
 
-def choice(name: str, values: tuple[str, ...], help: str, **traits: bool) -> Flag:
+def choice(name: str, values: tuple[str, ...], help: str, **traits: Any) -> Flag:
     return Flag(name, "|".join(values), help, lambda text: values[values.index(text)], **traits)
 
 
@@ -86,11 +89,17 @@ class Verb:
         """Return the flags that were given, by parameter name."""
         known = {flag.name: flag for flag in (*self.flags, *COMMON) if not flag.trailing}
         known["-h"] = known["--help"]
+        letters = {flag.short: flag for flag in self.flags if flag.short}
+        known |= letters
         params: dict[str, Any] = {}
         words: list[str] = []
         rest = arguments[::-1]
         while rest and (argument := rest.pop()) != "--":
             name, equals, value = argument.partition("=")
+            if len(argument) > 2 and argument[:2] in letters:
+                name, value = argument[:2], argument[2:]
+                equals = "=" if letters[name].value else ""
+                rest += [] if equals else [f"-{value}"]
             flag = known.get(name)
             if not argument.startswith("-") or argument == "-":
                 words.append(argument)

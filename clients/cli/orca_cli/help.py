@@ -24,7 +24,8 @@ def _page(usage: str, sections: dict[str, list[str]], *notes: str) -> list[str]:
 def _spelling(flag: Flag) -> str:
     if flag.trailing:
         return f"-- {flag.value}"
-    return flag.name if flag.value is None else f"{flag.name} {flag.value}"
+    name = f"{flag.short}, {flag.name}" if flag.short else flag.name
+    return name if flag.value is None else f"{name} {flag.value}"
 
 
 def verb_help(name: str, verb: Verb) -> list[str]:

@@ -19,6 +19,7 @@ from orca_daemon.protocol import terminals as t
 from orca_daemon.protocol.base import Result
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.home import Home
+from orca_daemon.protocol.search import SearchResult
 from orca_daemon.protocol.shells import selected_shell
 
 T = TypeVar("T")
@@ -38,6 +39,7 @@ class CreateOptions(TypedDict, total=False):
     argv: Sequence[str] | None
     exit_with_command: bool
     hooks: bool
+    log: bool | None
     client_mutation_id: str | None
 
 
@@ -144,6 +146,8 @@ class AsyncClient:
 
     async def _create(self, kind: type[T], **options: object) -> T:
         params = _wire(**options)
+        if options.get("log") is False:  # which is not the same as leaving it to the host's setting
+            params["log"] = False
         if params.get("dryRun") and kind is Created:
             raise OrcaError("invalid_argument", "For a dry run, call terminal_plan.")
         if "shell" in params:
@@ -227,6 +231,25 @@ class AsyncClient:
         return await self._call(
             "terminal.read", t.ReadResult, terminal=terminal, screen=screen, cursor=cursor, limit=limit
         )
+
+    async def terminal_search(
+        self,
+        pattern: str,
+        *,
+        terminal: str | None = None,
+        project: str | None = None,
+        limit: int | None = None,
+        limit_per_terminal: int | None = None,
+        ignore_case: bool = False,
+        literal: bool = False,
+        invert: bool = False,
+        context: int | None = None,
+        count: bool = False,
+    ) -> SearchResult:
+        """Find lines in one terminal, a project's or all: on screens, in scrollback and in logs."""
+        where = _wire(terminal=terminal, project=project, limit=limit, limit_per_terminal=limit_per_terminal)
+        how = _wire(ignore_case=ignore_case, literal=literal, invert=invert, context=context, count=count)
+        return await self._call("terminal.search", SearchResult, pattern=pattern, **where, **how)
 
     async def terminal_snapshot(self, terminal: str, *, scrollback: int | None = None) -> t.SnapshotResult:
         return await self._call(

@@ -197,6 +197,7 @@ class Client:
     terminal_seen = _blocking(AsyncClient.terminal_seen)
     terminal_explain = _blocking(AsyncClient.terminal_explain)
     terminal_read = _blocking(AsyncClient.terminal_read)
+    terminal_search = _blocking(AsyncClient.terminal_search)
     terminal_snapshot = _blocking(AsyncClient.terminal_snapshot)
     terminal_wait = _blocking(AsyncClient.terminal_wait)
     terminal_run = _blocking(AsyncClient.terminal_run)

@@ -10,6 +10,8 @@ const NEEDS = new Map([
   ["terminal.create hooks", "terminal.create-hooks.v1"],
   ["terminal.create caller", CALLER],
   ["terminal.create inheritEnv", CALLER],
+  ["terminal.create log", "terminal.create-log.v1"],
+  ["terminal.search", "terminal.search.v1"],
   ["terminal.prompt", "terminal.prompt.v1"],
   ["terminal.wait whileRunning", "terminal.wait-while-running.v1"],
   ["terminal.send clientMutationId", SEND_ONCE],

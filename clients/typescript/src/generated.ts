@@ -12,6 +12,7 @@ export interface Methods {
   "terminal.signal": { params: SignalParams; result: TerminalResult };
   "terminal.send": { params: SendParams; result: SendResult };
   "terminal.read": { params: ReadParams; result: ReadResult };
+  "terminal.search": { params: SearchParams; result: SearchResult };
   "terminal.snapshot": { params: SnapshotParams; result: SnapshotResult };
   "terminal.wait": { params: WaitParams; result: WaitResult };
   "terminal.run": { params: RunParams; result: RunResult };
@@ -116,6 +117,8 @@ export interface CreateParams {
   exitWithCommand?: boolean;
   /** Add the hooks of the agent in `argv`, which report its answers whole. */
   hooks?: boolean;
+  /** Keep its text on disk past the scrollback. Default: `terminal.log`. */
+  log?: boolean | null;
   /** Repeating it returns the first terminal. */
   clientMutationId?: string | null;
   /** Return the plan and create nothing. */
@@ -219,6 +222,31 @@ export interface ListParams {
 export interface ListResult {
   /** Oldest first. */
   terminals: Array<Terminal>;
+}
+
+/** A line that a search found. */
+export interface Match {
+  /** The handle. */
+  terminal: string;
+  title: string | null;
+  /** The whole line, with soft wraps joined. Untrusted text. */
+  line: string;
+  /** The start and end, in code points, of its first 256 matches. */
+  spans: Array<Array<number>>;
+  /** Where it is: `log`, `scrollback`, `screen` or `alternate`. */
+  source: string;
+  /** A read from this `cursor` starts with it. Null if none does. */
+  cursor: number | null;
+  /** A read with this `limit` starts with it: 1 is the last line. */
+  fromEnd: number | null;
+  /** The row of the visible screen at which it starts, from 0. */
+  row: number | null;
+  /** With `context`: the lines above, back to the previous match. */
+  before: Array<string>;
+  /** With `context`: the lines below, up to the next match. */
+  after: Array<string>;
+  /** How many lines of this terminal were searched before it. */
+  index: number;
 }
 
 /** What one source says of a program's state. */
@@ -393,7 +421,7 @@ export interface ReadResult {
   nextCursor: number;
   /** Some lines are missing, or with `cursor` may have come twice. */
   truncated: boolean;
-  /** There are more lines than `limit`. */
+  /** There are more lines than `limit`, or than one read takes from a log. */
   limited: boolean;
 }
 
@@ -479,6 +507,51 @@ export interface RunResult {
   durationMs: number;
   /** Why it gave up: `timeout` or `exited`. */
   reason?: string;
+}
+
+export interface SearchParams {
+  /** An RE2 pattern, tried on each rendered line. */
+  pattern: string;
+  /** Search only this one. Default: all. */
+  terminal?: string | null;
+  /** Search only this project's terminals. */
+  project?: string | null;
+  /** At most this many matches: the first. */
+  limit?: number;
+  /** At most this many from each terminal. */
+  limitPerTerminal?: number | null;
+  ignoreCase?: boolean;
+  /** The pattern is plain text. */
+  literal?: boolean;
+  /** Find the lines that do not match. */
+  invert?: boolean;
+  /** Lines to include before and after each match. */
+  context?: number;
+  /** Only count: `matches` stays empty, and `limit` does not apply. */
+  count?: boolean;
+}
+
+export interface SearchResult {
+  /** By terminal, oldest first, and in the order printed. */
+  matches: Array<Match>;
+  searched: Array<Searched>;
+  /** There are more matches than the limits, or one reply, allow. */
+  limited: boolean;
+  /** Some text could not be searched, so a match may be missing. */
+  truncated: boolean;
+  /** What the caller should know although the call succeeded. */
+  warnings: Array<string>;
+}
+
+/** A terminal that a search went through. */
+export interface Searched {
+  /** The handle. */
+  terminal: string;
+  title: string | null;
+  /** How many lines were found in it, within the limits. */
+  count: number;
+  /** Some of its text is no longer kept, or there was no time for it. */
+  truncated: boolean;
 }
 
 /** The parts go in this order: `interrupt`, `text`, `paste`, `keys`, `enter`. */
@@ -679,6 +752,8 @@ export interface Terminal {
   program?: Program | null;
   /** The program's last one, until it is seen. Untrusted. */
   notification?: string | null;
+  /** The folder on the host that holds its log, if it has one. */
+  logPath?: string | null;
   /** The newest of `terminal.commands`. It may be running. */
   lastCommand?: Command | null;
 }

@@ -41,7 +41,7 @@ def dump(parser: Parser, cols: int) -> bytes:
     return b"".join([_HEADER.pack(_MAGIC, VERSION, checksum), *frames])
 
 
-def load(data: bytes, scrollback: int) -> tuple[Parser, int]:
+def load(data: bytes, scrollback: int, vetted: bool = False) -> tuple[Parser, int]:
     if len(data) < _HEADER.size or data[: len(_MAGIC)] != _MAGIC:
         raise ValueError("not a screen checkpoint")
     _, version, checksum = _HEADER.unpack_from(data)
@@ -56,7 +56,8 @@ def load(data: bytes, scrollback: int) -> tuple[Parser, int]:
         if zlib.crc32(body) != checksum:
             raise ValueError("wrong checksum")
         state = version1.decode(body) if version == 1 else _decode(body)
-        check(state)
+        if not vetted:
+            check(state)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise ValueError(f"the screen checkpoint is damaged: {error}") from error
     return rebuild(state, scrollback), state.cols

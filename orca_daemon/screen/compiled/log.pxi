@@ -18,6 +18,7 @@ cdef extern from *:
 cdef class OpenLog:
     cdef object log, items, push, pop_oldest
     cdef object leaving  # dropped, but not yet added to `room`
+    cdef list spill
     cdef int64_t limit, dropped, room, size
 
     cdef int load(self, log) except -1:
@@ -25,7 +26,11 @@ cdef class OpenLog:
             self.log, self.items = log, log.items
             self.push, self.pop_oldest = self.items.append, self.items.popleft
         self.limit, self.dropped, self.room, self.size = log.limit, log.dropped, log.room, len(self.items)
+        self.spill = log.spill
         return 0
+
+    cdef inline int64_t oldest(self) noexcept:
+        return self.dropped - (0 if self.spill is None else PyList_GET_SIZE(self.spill))
 
     cdef int store(self) except -1:
         self.release()
@@ -47,6 +52,8 @@ cdef class OpenLog:
         while self.size > self.limit or self.room < 0:
             self.release()
             self.leaving = self.pop_oldest()
+            if self.spill is not None:
+                self.spill.append(self.leaving)
             for line in range(3):
                 prefetch(<void*>self.leaving, 64 * line)
             self.size -= 1

@@ -42,7 +42,7 @@ cdef bint revise(Machine m, Index first, Index least) except -1:
     if position < log.dropped or m.row(first).wrapped or held != count:
         return False
     cdef list old = log.pop_last(count), lines = []
-    m.emulator.transcript.revisions.withdraw(position, old, log.dropped)
+    m.emulator.transcript.revisions.withdraw(position, old, log.oldest())
     while end > max(first, least) and is_vacant(m.row(end - 1)):
         end -= 1
     start = first

@@ -7,12 +7,12 @@ Checkpoints store rows in this form, and compiled/frozen.pxd declares it too.
 import struct
 from array import array
 
-from orca_daemon.screen.engine.row import NONE, Row, from_cells, to_cells
+from orca_daemon.screen.engine.row import EMPTY, NONE, Row, from_cells, to_cells
 from orca_daemon.screen.engine.style import SIZE
 
 # entry; the width that the row had; how many ends and marks; wrapped, wiped and unreported
 HEADER = struct.Struct("<qHHH???")
-_WRAPPED_AT = HEADER.size - 3
+WRAPPED_AT = HEADER.size - 3
 
 
 def freeze(row: Row, columns: int) -> bytes:
@@ -38,13 +38,21 @@ def thaw(data: bytes) -> Row:
     )
 
 
+def entry_of(data: bytes) -> int:
+    return int.from_bytes(data[:8], "little", signed=True)
+
+
 def width_of(data: bytes) -> int:
     return data[8] | data[9] << 8
 
 
 def is_wrapped(data: bytes) -> bool:
-    return data[_WRAPPED_AT] != 0
+    return data[WRAPPED_AT] != 0
 
 
 def text_of(data: bytes) -> str:
-    return thaw(data).render()
+    _, _, end_count, mark_count, _, _, _ = HEADER.unpack_from(data)
+    text = data[HEADER.size + SIZE + (SIZE + 2) * end_count :]
+    if mark_count or not text.isascii():
+        return thaw(data).render()
+    return text.decode().rstrip(EMPTY).replace(EMPTY, " ")

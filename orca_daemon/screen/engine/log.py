@@ -19,20 +19,26 @@ def _total_size(limit: int) -> int:
 class Log(Generic[Item]):
     """Bounded both in items and in their total length."""
 
-    __slots__ = ("dropped", "items", "limit", "room")
+    __slots__ = ("dropped", "items", "limit", "room", "spill")
 
     def __init__(self, limit: int, items: Iterable[Item] = (), dropped: int = 0) -> None:
-        self.items: deque[Item] = deque()
+        self.items: deque[Item] = deque(items)
         self.limit = limit
         self.dropped = dropped
-        self.room = _total_size(limit)  # how much longer the items may get
-        for item in items:
-            self.append(item)
+        self.room = _total_size(limit) - sum(map(len, self.items))  # how much longer the items may get
+        self.spill: list[Item] | None = None  # if it is a list, dropped items go there until it is emptied
+        if self.items:
+            self.append(self.pop())  # which drops all that is past the bounds
 
     def copy(self) -> "Log[Item]":
         twin = copy.copy(self)
-        twin.items = self.items.copy()
+        twin.items, twin.spill = self.items.copy(), None
         return twin
+
+    @property
+    def oldest(self) -> int:
+        """How many items came before the first that is at hand, spilled or not."""
+        return self.dropped - len(self.spill or ())
 
     def set_limit(self, limit: int) -> None:
         """Nothing is dropped until the next `append`."""
@@ -44,7 +50,9 @@ class Log(Generic[Item]):
         items.append(item)
         room = self.room - len(item)
         while len(items) > self.limit or room < 0:
-            room += len(items.popleft())
+            room += len(leaving := items.popleft())
+            if self.spill is not None:
+                self.spill.append(leaving)
             self.dropped += 1
         self.room = room
 

@@ -62,14 +62,14 @@ class Transcript:
         wanted = revisions.position(cursor, self.count)
         start = max(wanted, oldest)
         end = self.count if limit is None else min(start + limit, self.count)
-        lines = self._lines(start, end)
+        lines = self.lines(start, end)
         truncated = wanted < start or not self.recording
         if revisions.recent and limit != 0 and not truncated:
-            standing = self._lines(max(start - _RECALLED_LINES, oldest), start)
+            standing = self.lines(max(start - _RECALLED_LINES, oldest), start)
             truncated = revisions.may_repeat(cursor, lines, standing)
         return Lines(revisions.unseen(cursor, lines), revisions.number(end), truncated, end < self.count)
 
-    def _lines(self, start: int, end: int) -> list[str]:
+    def lines(self, start: int, end: int) -> list[str]:
         items, dropped = self.log.items, self.log.dropped
         if start - dropped < self.count - end:
             return list(itertools.islice(items, start - dropped, end - dropped))
@@ -221,7 +221,7 @@ class Transcript:
         if position < self.log.dropped or rows[first].wrapped or held != count:
             return False
         old = [self.log.pop() for _ in range(count)][::-1]
-        self.revisions.withdraw(position, old, self.log.dropped)
+        self.revisions.withdraw(position, old, self.log.oldest)
         end = len(rows)
         while end > max(first, least) and _is_vacant(rows[end - 1]):
             end -= 1

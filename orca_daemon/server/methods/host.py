@@ -39,6 +39,8 @@ async def status(call: Call, params: Params) -> Status:
     runtime = call.runtime
     await runtime.pool.backend.repair()
     await runtime.pool.profiles.refresh()
+    if logs := runtime.pool.store.logs:
+        await call.share.run_in_thread(lambda: logs.check)
     warnings = [*runtime.warnings, *runtime.pool.warnings, *_survival_warnings(runtime.pool)]
     try:
         check_installation()

@@ -84,17 +84,15 @@ async def _send(call: Call, params: wire.SendParams) -> wire.SendResult:
 
 
 async def _read(call: Call, params: wire.ReadParams) -> wire.ReadResult:
-    kept = call.runtime.pool.find(params.terminal).output.screen
+    terminal = call.runtime.pool.find(params.terminal)
     if not params.screen:
-        read = await kept.inspect(
-            call.share, lambda screen: screen.read(params.cursor, params.limit), params.limit
-        )
+        read = await terminal.text.read(call.share, params.cursor, params.limit)
         return wire.ReadResult(list(read.lines), read.next_cursor, read.truncated, read.limited)
     if params.cursor is not None:
         raise OrcaError(
             "invalid_argument", "A cursor counts lines, not rows. Give screen or cursor, not both."
         )
-    rows, next_cursor = await kept.inspect(
+    rows, next_cursor = await terminal.output.screen.inspect(
         call.share, lambda screen: (screen.visible(), screen.read(None, 0).next_cursor), 0
     )
     count = len(rows) if params.limit is None else min(params.limit, len(rows))

@@ -105,4 +105,4 @@ class Archive:
 
 
 def _unpack(packed: bytes, scrollback: int, engine: Engine) -> Screen:
-    return Screen.restore(zlib.decompress(packed), scrollback, engine)
+    return Screen.restore(zlib.decompress(packed), scrollback, engine, vetted=True)

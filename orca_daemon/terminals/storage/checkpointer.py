@@ -7,6 +7,7 @@ before the ring overtakes the last, and the program is paused if it ever comes c
 import asyncio
 
 from orca_daemon.concurrency import Tasks
+from orca_daemon.terminals.logs.writer import LogWriter
 from orca_daemon.terminals.output.backpressure import MARGIN
 from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.output.ring import RESIZES_KEPT, Cursor
@@ -15,12 +16,21 @@ from orca_daemon.terminals.storage.record import Record, encode_checkpoint
 
 
 class Checkpointer:
-    def __init__(self, record: Record, memory: Memory, output: Output, tasks: Tasks, stored: Cursor) -> None:
+    def __init__(
+        self,
+        record: Record,
+        memory: Memory,
+        output: Output,
+        tasks: Tasks,
+        stored: Cursor,
+        log: LogWriter | None,
+    ) -> None:
         self._record = record
         self._memory = memory
         self._output = output
         self._tasks = tasks
         self._stored = stored
+        self._log = log
         self._storing: asyncio.Task[None] | None = None
         self._interval = (output.ring.size - MARGIN) * 3 // 4
         if memory.descriptor is not None:
@@ -50,6 +60,8 @@ class Checkpointer:
         at, last_output = self._output.ring.latest(), self._record.last_output
         try:
             load = self._output.screen.freeze()
+            if self._log:  # no replay from this checkpoint would come by the lines that have left it
+                await self._log.write()
             await asyncio.to_thread(
                 lambda: self._memory.store(Slot.CHECKPOINT, encode_checkpoint(load(), at, last_output))
             )

@@ -58,6 +58,7 @@ class Record(_Stored, kw_only=True):
     hooks: bool = False  # its agent was launched with hooks, which report each answer
     after_turn: list[str] = []  # the argv that fetches an answer, for an agent that cannot report it
     restarted_at: datetime | None = None
+    log: bool = False  # its text is kept on disk past its scrollback
 
     @property
     def started_at(self) -> datetime:

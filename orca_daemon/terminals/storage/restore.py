@@ -17,6 +17,7 @@ from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.pty.interface import Pty, Survivor
 from orca_daemon.screen import DEFAULT_ENGINE, Engine, Screen
 from orca_daemon.state.settings import Limits
+from orca_daemon.terminals.logs.writer import write_now
 from orca_daemon.terminals.output.ring import Cursor, Resize, Ring, header_memory
 from orca_daemon.terminals.output.screen import feed
 from orca_daemon.terminals.storage.memory import Memory, Slot
@@ -55,6 +56,7 @@ def restore_all(survivors: list[Survivor], store: Store, limits: Limits) -> list
     store.launch_files.keep_only({survivor.handle for survivor in survivors})
     if not store.keep_contents:
         store.remove_contents()
+        store.logs.remove_all()
     restored: list[tuple[Contents, Pty | None]] = []
     for survivor in survivors:
         with _safe_engine(survivor.handle, store) as engine:
@@ -102,6 +104,7 @@ def _from_keeper(
         ring, record = Ring(mapped), decode_record(memory.load(Slot.RECORD), where)
     except (OSError, ValueError, msgspec.DecodeError):
         return _without_memory(stored, survivor, store, limits, engine) if stored else None
+    had_ended = record.status != "running"
     record.pid, record.status = survivor.pty.pid, "running"  # if it has exited, the PTY reports that again
     start, screen = ring.earliest(), None
     # There is no checkpoint until the ring is close to full for the first time.
@@ -113,16 +116,29 @@ def _from_keeper(
             record.last_output = record.last_output or checkpoint.last_output
     screen = screen or Screen(*ring.resize_at(start.resize)[1:], limits.scrollback_lines, engine)
     cursor = Cursor(start.offset, start.resize)
-    _replay(ring, cursor, screen, Heard.read(memory.load(Slot.PROGRAM)).offset)
+    log_lines = _resume_log(record, store, screen)
+    _replay(ring, cursor, screen, Heard.read(memory.load(Slot.PROGRAM)).offset, log_lines)
     screen.take_notices()  # later ones stay, since the last daemon may have died before it acted on them
-    _replay(ring, cursor, screen, ring.end)
+    _replay(ring, cursor, screen, ring.end, log_lines)
+    if had_ended:
+        screen.finish()  # as the last daemon did, so its log may have the last line already
     screen.take_attention()  # the record knows whether those bells have been answered since
     return Contents(record, memory, ring, screen, engine, start)
 
 
-def _replay(ring: Ring, cursor: Cursor, screen: Screen, end: int) -> None:
+def _resume_log(record: Record, store: Store, screen: Screen) -> Callable[[], None]:
+    """Return a function that logs the screen's new lines."""
+    if not record.log:
+        return lambda: None
+    store.logs.load(record.handle)
+    screen.hold_lines()
+    return partial(write_now, store.logs, record.handle, screen)
+
+
+def _replay(ring: Ring, cursor: Cursor, screen: Screen, end: int, after_step: Callable[[], None]) -> None:
     while step := ring.advance(cursor, min(_REPLAY_BYTES, max(end - cursor.offset, 0))):
         screen.resize(step.cols, step.rows) if isinstance(step, Resize) else feed(screen, step)
+        after_step()
 
 
 def _without_memory(
@@ -133,6 +149,7 @@ def _without_memory(
     screen, offset = _screen_at_start(record, store, limits, engine)
     screen.take_attention()
     screen.take_notices()
+    _resume_log(record, store, screen)
     memory, mapped = Memory.create(limits.ring_bytes, shared=False)
     memory.failures["ring, offsets and queued input"] = "it was made with no room for shared memory"
     memory.keep_open(survivor.memory)
@@ -149,6 +166,10 @@ def _from_disk(record: Record, store: Store, limits: Limits, engine: Engine) -> 
         record.exited_at = datetime.now(UTC)
         with contextlib.suppress(OrcaError):  # then the next start finds it lost again
             store.write_record(record.handle, record.for_disk(), sync=False)
+    if record.log:
+        _resume_log(record, store, screen)
+        screen.finish()
+        write_now(store.logs, record.handle, screen, everything=True)
     ring = store.load_ring(record.handle)
     if ring is None or ring.end != offset:
         ring = Ring.create(header_memory(), 0, screen.cols, screen.rows, offset)
@@ -171,7 +192,8 @@ def _screen_at_start(record: Record, store: Store, limits: Limits, engine: Engin
 
 
 def load_ended_screen(record: Record, store: Store, scrollback: int, engine: Engine) -> Screen:
-    loaded = store.load_screen(record.handle, scrollback, engine)
+    """This daemon has written the file, or has checked it as it started."""
+    loaded = store.load_screen(record.handle, scrollback, engine, vetted=True)
     screen = loaded[1] if loaded else Screen(record.cols, record.rows, scrollback, engine)
     if record.status == "lost":
         screen.finish()

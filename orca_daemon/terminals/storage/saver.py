@@ -10,6 +10,7 @@ from functools import partial
 
 from orca_daemon.concurrency import Tasks
 from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.terminals.logs.writer import LogWriter
 from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.output.ring import Cursor
 from orca_daemon.terminals.storage import journal
@@ -25,13 +26,22 @@ _JOURNAL_SCREENS = 4  # the journal may hold this many times the screen's size
 
 
 class Saver:
-    def __init__(self, record: Record, memory: Memory, output: Output, store: Store, tasks: Tasks) -> None:
+    def __init__(
+        self,
+        record: Record,
+        memory: Memory,
+        output: Output,
+        store: Store,
+        tasks: Tasks,
+        log: LogWriter | None,
+    ) -> None:
         self.failure: str | None = None  # of the latest save
         self._record = record
         self._memory = memory
         self._output = output
         self._store = store
         self._tasks = tasks
+        self._log = log
         self._archive: Archive | None = None
         self._lock = asyncio.Lock()
         self._timer: asyncio.TimerHandle | None = None
@@ -73,6 +83,8 @@ class Saver:
         async with self._lock:
             if self._archive:
                 self._archive.leave_budget()
+        if self._log:
+            await self._log.stop()
 
     async def _attempt(self, save: Callable[[], Awaitable[None]]) -> None:
         async with self._lock:
@@ -89,6 +101,7 @@ class Saver:
     async def _save_all(self) -> None:
         self._memory.store_record(self._record)  # for the time of the last output
         if self._archive:
+            await self._write_log()
             await self._archive.store()
         else:
             await self._write_record(sync=True)
@@ -105,6 +118,7 @@ class Saver:
         stored, now = self._stored, ring.latest()
         if not self._store.keep_contents:
             self._stored = None
+            await self._write_log()  # which now only waits for a write that is under way
             return
         if stored and (stored.offset, stored.resize) == (now.offset, now.resize):
             return
@@ -113,10 +127,12 @@ class Saver:
             and self._fits_journal(stored, now)
             and (entry := journal.entry_since(ring, stored, last_output))
         ):
+            await self._write_log()
             await asyncio.to_thread(self._store.extend_journal, handle, entry)
             self._journal_bytes += _journal_cost(stored, now)
         else:
             load = self._output.screen.freeze()
+            await self._write_log()
 
             def write() -> int:
                 self._store.write_screen(handle, checkpoint := encode_checkpoint(load(), now, last_output))
@@ -124,6 +140,11 @@ class Saver:
 
             self._screen_bytes, self._journal_bytes = await asyncio.to_thread(write), 0
         self._stored = now
+
+    async def _write_log(self) -> None:
+        """Call between copying the screen and storing it, so that the lines which have left it are safe."""
+        if self._log:
+            await self._log.write(sync=True)
 
     def _fits_journal(self, start: Cursor, end: Cursor) -> bool:
         cost, screen = _journal_cost(start, end), max(self._screen_bytes, _SMALL_SCREEN_BYTES)

@@ -15,6 +15,7 @@ from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.files import DamagedFileError, read_versioned, set_aside, write_private
 from orca_daemon.protocol.local.home import Home
 from orca_daemon.screen import Engine, Screen
+from orca_daemon.terminals.logs.files import Logs
 from orca_daemon.terminals.output.ring import HEADER_BYTES, Ring, header_memory
 from orca_daemon.terminals.storage import journal
 from orca_daemon.terminals.storage.launch_files import LaunchFiles
@@ -43,6 +44,7 @@ class Store:
         self.notices: list[str] = []  # of damage that was found, for `status.get`
         self.launch_files = LaunchFiles(home)
         self._folder = Path(home.path("terminals"))
+        self.logs = Logs(self._folder)
 
     def _path(self, handle: str, kind: str) -> Path:
         return self._folder / f"{handle}.{kind}"
@@ -68,7 +70,9 @@ class Store:
 
     # Screens
 
-    def load_screen(self, handle: str, scrollback: int, engine: Engine) -> tuple[Checkpoint, Screen] | None:
+    def load_screen(
+        self, handle: str, scrollback: int, engine: Engine, *, vetted: bool = False
+    ) -> tuple[Checkpoint, Screen] | None:
         """Return the screen with its journal applied, and where it then stands."""
         path, journal_path = self._path(handle, "screen"), self._path(handle, "journal")
         try:
@@ -79,7 +83,7 @@ class Store:
             raise OrcaError("storage_failed", f"Could not read {path}: {error.strerror}.") from error
         try:
             checkpoint = decode_checkpoint(zlib.decompress(packed), str(path))
-            screen = Screen.restore(checkpoint.screen, scrollback, engine)
+            screen = Screen.restore(checkpoint.screen, scrollback, engine, vetted=vetted)
         except (ValueError, zlib.error, msgspec.DecodeError) as error:
             self.notices.append(set_aside(str(path), error).message)
             return None
@@ -140,6 +144,7 @@ class Store:
         # The record goes first, so that a crash leaves only files that the next start removes.
         for kind in ("json", *_CONTENTS, "restoring"):
             _remove(self._path(handle, kind))
+        self.logs.remove(handle)
         if self.notices:
             for aside in self._folder.glob(f"{handle}.*"):
                 _remove(aside)
@@ -148,6 +153,7 @@ class Store:
         """Remove half-written files, and contents whose terminal has no record, not even a damaged one."""
         paths = list(self._folder.glob("*"))
         recorded = {path.name.partition(".")[0] for path in paths if ".json" in path.name}
+        self.logs.keep_only(recorded)
         for path in paths:
             if path.suffix == ".tmp" or (path.suffix[1:] in _CONTENTS and path.stem not in recorded):
                 _remove(path)

@@ -1,4 +1,4 @@
-"""A wait's pattern, compiled within limits and tried on each line."""
+"""The pattern of a wait or a search, compiled within limits and tried on each line."""
 
 import os
 import re
@@ -27,7 +27,8 @@ class Candidate(NamedTuple):
 
 
 class Pattern:
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, *, ignore_case: bool = False, memory: int | None = None) -> None:
+        """`memory` is for RE2's cache of states, which is small by default as there can be many waits."""
         if len(source) > MAX_LENGTH:
             raise OrcaError("limit_exceeded", f"A pattern may have at most {MAX_LENGTH} characters.")
         if len(_UNICODE_CLASS.findall(source)) > MAX_UNICODE_CLASSES:
@@ -35,36 +36,37 @@ class Pattern:
                 "limit_exceeded", f"A pattern may have at most {MAX_UNICODE_CLASSES} Unicode classes (\\p)."
             )
         # Matching takes time in proportion to the instructions and the text.
-        self.instructions: int = _compile(source, _COMPILE_BYTES).programsize
+        self.instructions: int = _compile(source, _COMPILE_BYTES, ignore_case).programsize
         if self.instructions > MAX_INSTRUCTIONS:
             raise _too_large()
-        self.memory = min(48 * 1024 + 256 * self.instructions, 4 * _COMPILE_BYTES)  # the most that it uses
-        self._spans_lines = not _NEEDS_ONE_LINE.search(source)
+        self.memory = memory or min(48 * 1024 + 256 * self.instructions, 4 * _COMPILE_BYTES)  # the most used
+        self.spans_lines = not _NEEDS_ONE_LINE.search(source)
         try:
-            self._compiled = _compile(f"(?m){source}", self.memory)
+            self.compiled = _compile(f"(?m){source}", self.memory, ignore_case)
         except OrcaError:  # it has large parts that can never match, which the count above leaves out
             raise _too_large() from None
 
     def find(self, candidates: list[Candidate]) -> WaitResult | None:
         for text, typed, changed in candidates:
-            for part in [text] if self._spans_lines else text.split("\n"):
+            for part in [text] if self.spans_lines else text.split("\n"):
                 match = next(self._matches(part, changed), None)
-                if match and not (typed and self._compiled.search(typed)):
+                if match and not (typed and self.compiled.search(typed)):
                     line = part[part.rfind("\n", 0, match.start()) + 1 :].partition("\n")[0]
                     return WaitResult(satisfied=True, match=match.group(), line=line)
         return None
 
     def _matches(self, text: str, changed: str | None) -> Iterator[Any]:
-        for match in self._compiled.finditer(text):
+        for match in self.compiled.finditer(text):
             cells = zip((changed or "")[match.start() :], match.group(), strict=False)
             if changed is None or any(new == matched != " " for new, matched in cells):
                 yield match
 
 
-def _compile(source: str, memory: int) -> Any:
+def _compile(source: str, memory: int, ignore_case: bool) -> Any:
     options = re2.Options()
     options.log_errors = False
     options.never_capture = options.never_nl = True
+    options.case_sensitive = not ignore_case
     options.max_mem = memory
     try:
         return re2.compile(source, options)

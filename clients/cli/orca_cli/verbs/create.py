@@ -25,6 +25,8 @@ def _variable(text: str) -> tuple[str, str]:
     Flag("hooks", None, "Add the hooks of the agent after `--`, which report its answers whole."),
     Flag("env", "NAME=VALUE", "Add a variable. May be repeated.", _variable, repeat=True),
     Flag("inherit-env", None, "Pass your whole environment, such as an active virtual environment."),
+    Flag("log", None, "Keep its text on disk past the scrollback. Default: the `terminal.log` setting."),
+    Flag("no-log", None, "Keep no log, whatever that setting says."),
     Flag("cols", "N", "Width in cells.", int),
     Flag("rows", "N", "Height in cells.", int),
     Flag("client-mutation-id", "ID", "Repeating it returns the first terminal instead of making another."),
@@ -47,6 +49,8 @@ def terminal_create(context: Context) -> None:
             raise UsageError("--dry-run creates nothing to attach to.")
         console.insist_on_terminal()
         params["cols"], params["rows"] = map(params.get, ("cols", "rows"), console.size())
+    if params.pop("noLog", False) and params.setdefault("log", False):
+        raise UsageError("Give --log or --no-log, not both.")
     if "env" in params:
         params["env"] = dict(params["env"])
     if "shell" in params:

@@ -16,7 +16,16 @@ from orca_cli.flags import TERMINAL, Flag, verb
 def terminal_read(context: Context) -> None:
     result = context.call("terminal.read")
     context.show(result, lambda: result["lines"])
-    if "cursor" in context.params and result["truncated"]:
+    params, truncated = context.params, result["truncated"]
+    left = params.get("limit", 2**53) - len(result["lines"])
+    # One read takes only so much from a log.
+    while result["limited"] and left and "cursor" in params and not context.as_json:
+        result = context.call("terminal.read", params | {"cursor": result["nextCursor"], "limit": left})
+        output.print_lines(result["lines"])
+        left, truncated = left - len(result["lines"]), truncated or result["truncated"]
+    if result["limited"] and left:
+        context.note("The log has older lines. To read all of it, give --cursor 0.")
+    if "cursor" in params and truncated:
         context.note("Lines may be missing or repeated: they left the scrollback, or the program redraws.")
 
 

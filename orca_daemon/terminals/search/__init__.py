@@ -1,0 +1,1 @@
+"""`terminal.search`: finding lines in what terminals have kept. A wait looks at new output instead."""
