@@ -18,8 +18,9 @@ GUESS_SECONDS = 60
 MAX_GUESSERS = 1024
 
 
-class _Grant(NamedTuple):
+class Grant(NamedTuple):
     scope: str
+    name: str | None  # for the device
     expires: float  # on the wall clock, which unlike the monotonic one runs on while a laptop sleeps
 
 
@@ -30,10 +31,10 @@ class _Guesses(NamedTuple):
 
 class Codes:
     def __init__(self) -> None:
-        self._grants: dict[str, _Grant] = {}
+        self._grants: dict[str, Grant] = {}
         self._guesses: dict[str, _Guesses] = {}
 
-    def create(self, scope: str) -> tuple[str, datetime]:
+    def create(self, scope: str, name: str | None = None) -> tuple[str, datetime]:
         """Return a secret that is worth a token of this scope, and when it expires."""
         now = time.time()
         self._grants = {key: grant for key, grant in self._grants.items() if grant.expires > now}
@@ -44,12 +45,17 @@ class Codes:
         # Behind a proxy everyone has one address, so a stranger's guesses must not bar the owner's next try.
         self._guesses.clear()
         secret = secrets.token_hex(16)
-        self._grants[digest(secret)] = _Grant(scope, now + CODE_SECONDS)
+        self._grants[digest(secret)] = Grant(scope, name, now + CODE_SECONDS)
         return secret, datetime.fromtimestamp(now + CODE_SECONDS, UTC)
 
+    def withdraw(self, secret: str) -> bool:
+        """Say whether the code would still have worked."""
+        grant = self._grants.pop(digest(secret), None)
+        return grant is not None and grant.expires > time.time()
+
     @contextlib.contextmanager
-    def redeem(self, secret: str, *, local: bool) -> Iterator[str]:
-        """Yield the code's scope. The code is used up, unless the block raises an OrcaError."""
+    def redeem(self, secret: str, *, local: bool) -> Iterator[Grant]:
+        """Yield what the code is worth. The code is used up, unless the block raises an OrcaError."""
         key = digest(secret)
         grant = self._grants.pop(key, None)
         if grant is None or grant.expires <= time.time():
@@ -64,7 +70,7 @@ class Codes:
                 "A link from `orca ui` works only on the daemon's own machine. Use `orca pair`.",
             )
         try:
-            yield grant.scope
+            yield grant
         except OrcaError:
             self._grants[key] = grant
             raise

@@ -6,6 +6,8 @@ import secrets
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
+import msgspec
+
 from orca_daemon.access.tokens import digest, new_token
 from orca_daemon.protocol.devices import Device, PairResponse
 from orca_daemon.protocol.errors import OrcaError
@@ -26,6 +28,11 @@ class Devices(Records[Device]):
         self._on_removed = on_removed
         self._uses_stored_at: datetime | None = None
         self._unstored_uses = False
+
+    @property
+    def names(self) -> dict[str, str]:
+        """By id."""
+        return {device.id: device.name for device in self._records.values()}
 
     def find(self, token: str) -> Device | None:
         return self.current.get(digest(token))
@@ -70,18 +77,19 @@ class Devices(Records[Device]):
         log.info("Device %s was paired with scope %s", device.id, scope)
         return PairResponse(token, device)
 
+    async def rename(self, id_or_name: str, name: str) -> Device:
+        def edit(devices: dict[str, Device]) -> Device:
+            key = _key_of(devices, id_or_name)
+            devices[key] = msgspec.structs.replace(devices[key], name=name)
+            return devices[key]
+
+        return await self.change(edit)
+
     async def revoke(self, id_or_name: str, *, spare: str) -> Device:
         """The device is cut off at once, unless its id is `spare`: one that revokes itself gets its reply."""
 
         def edit(devices: dict[str, Device]) -> list[Device]:
-            keys = [key for key, device in devices.items() if device.id == id_or_name]
-            keys = keys or [key for key, device in devices.items() if device.name == id_or_name]
-            if len(keys) != 1:
-                problem = "Several devices are named" if keys else "No device has the id or name"
-                raise OrcaError(
-                    "invalid_argument", f"{problem} {id_or_name!r}. Give an id from `orca device list`."
-                )
-            return [devices.pop(keys[0])]
+            return [devices.pop(_key_of(devices, id_or_name))]
 
         (device,) = await self._tasks.complete(self._change_and_cut(edit, spare))
         return device
@@ -95,3 +103,12 @@ class Devices(Records[Device]):
             if device.id != spare:
                 self._on_removed(device.id)
         return removed
+
+
+def _key_of(devices: dict[str, Device], id_or_name: str) -> str:
+    keys = [key for key, device in devices.items() if device.id == id_or_name]
+    keys = keys or [key for key, device in devices.items() if device.name == id_or_name]
+    if len(keys) != 1:
+        problem = "Several devices are named" if keys else "No device has the id or name"
+        raise OrcaError("invalid_argument", f"{problem} {id_or_name!r}. Give an id from `orca device list`.")
+    return keys[0]

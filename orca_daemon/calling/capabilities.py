@@ -25,6 +25,23 @@ _NEEDS = {
     ),
     "terminal.create log": (versions.LOG, "keep a log"),
     "terminal.search": (versions.SEARCH, "search terminals"),
+    **dict.fromkeys(("terminal.dialog", "terminal.send ifDialog"), (versions.DIALOG, "guard an answer")),
+    **dict.fromkeys(
+        ("terminal.look", "push.show", "push.subscribe", "push.unsubscribe", "notify.test"),
+        (versions.NOTIFY, "notify"),
+    ),
+    **dict.fromkeys(
+        (
+            "host.subscribe",
+            "agent.list",
+            "pairing.create name",
+            "pairing.withdraw",
+            "device.rename",
+            "environment.add",
+            "environment.remove",
+        ),
+        (versions.MANAGE_HOST, "be managed this way"),
+    ),
     "terminal.prompt": (versions.PROMPT, "prompt an agent"),
     "terminal.wait whileRunning": (versions.WAIT_WHILE_RUNNING, "end a wait with the program"),
     **dict.fromkeys(

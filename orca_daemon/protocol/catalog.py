@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from orca_daemon.protocol import devices as d
 from orca_daemon.protocol import hosts as h
+from orca_daemon.protocol import notify as n
 from orca_daemon.protocol import programs as p
 from orca_daemon.protocol import search
 from orca_daemon.protocol import streams as s
@@ -47,12 +48,16 @@ METHODS = {
     "terminal.report": Method("control", p.ReportParams, p.ReportResult, "Say what the program is doing."),
     "terminal.seen": Method("control", t.TerminalParams, t.TerminalResult, "Dismiss a call for attention."),
     "terminal.explain": Method("view", t.TerminalParams, p.ExplainResult, "Say why it has its state."),
+    "terminal.dialog": Method("view", t.TerminalParams, p.DialogResult, "Get its question, or its answer."),
     "terminal.close": Method("control", t.TerminalParams, t.TerminalResult, "End its processes; forget it."),
     "terminal.subscribe": Method("view", s.SubscribeParams, s.SubscribeResult, "Stream a terminal's output."),
     "terminal.ack": Method("view", s.AckParams, Result, "Acknowledge output, which opens the window."),
     "terminal.viewport": Method("view", s.ViewportParams, Result, "Set the size wanted while typing."),
+    "terminal.look": Method("view", n.LookParams, Result, "Say that a person sees it, so notify nobody."),
     "terminal.unsubscribe": Method("view", s.SubscriptionParams, Result, "End a stream."),
     "events.subscribe": Method("view", Params, t.ListResult, "List terminals, then follow their changes."),
+    "host.subscribe": Method("view", Params, Result, "Follow changes to projects, settings and devices."),
+    "agent.list": Method("view", Params, h.AgentList, "List the agents that have a profile."),
     "shell.list": Method("view", Params, h.ShellList, "List installed shells."),
     "settings.get": Method("view", Params, h.SettingsResult, "Read the settings."),
     "settings.set": Method("owner", h.SettingsSetParams, h.SettingsResult, "Change one setting."),
@@ -60,10 +65,18 @@ METHODS = {
     "project.list": Method("view", Params, h.ProjectList, "List projects."),
     "project.remove": Method("owner", h.ProjectRemoveParams, h.ProjectResult, "Forget a project."),
     "pairing.create": Method("owner", d.PairingParams, d.Pairing, "Make a one-time code for a device."),
+    "pairing.withdraw": Method("owner", d.WithdrawParams, d.WithdrawResult, "End an unused code."),
     "ui.link": Method("owner", Params, d.Link, "Make a one-time link that signs a local browser in."),
     "device.list": Method("owner", Params, d.DeviceList, "List paired devices."),
+    "device.rename": Method("owner", d.DeviceRenameParams, d.DeviceResult, "Name a device."),
     "device.revoke": Method("owner", d.RevokeParams, d.DeviceResult, "Revoke a device and cut it off."),
     "environment.list": Method("owner", Params, d.EnvironmentList, "List saved environments."),
+    "environment.add": Method("owner", d.EnvironmentAddParams, d.EnvironmentResult, "Pair with a host."),
+    "environment.remove": Method("owner", d.EnvironmentParams, d.EnvironmentResult, "Forget a host."),
+    "push.show": Method("view", Params, n.PushState, "Get the key for this device's pushes."),
+    "push.subscribe": Method("view", n.PushSubscribeParams, n.PushState, "Have pushes sent to this device."),
+    "push.unsubscribe": Method("view", Params, n.PushState, "End this device's pushes."),
+    "notify.test": Method("view", Params, n.NotifyTestResult, "Try the caller's push, and the command."),
 }
 
 NOTIFICATIONS: dict[str, type[Result]] = {
@@ -74,4 +87,5 @@ NOTIFICATIONS: dict[str, type[Result]] = {
     "terminal.ended": s.Ended,
     "terminal.inputRejected": s.InputRejected,
     "terminal.changed": s.Changed,
+    "host.changed": s.HostChanged,
 }

@@ -8,6 +8,15 @@ from orca_daemon.protocol.base import Name, Params, Result, doc
 
 class PairingParams(Params):
     scope: Literal["view", "control"] = "control"
+    name: Annotated[Name | None, doc("For the device. It wins over the name that the device gives.")] = None
+
+
+class WithdrawParams(Params):
+    code: Annotated[str, doc("A code or link from `pairing.create` or `ui.link`.")]
+
+
+class WithdrawResult(Result):
+    withdrawn: Annotated[bool, doc("False if it had been used, or had expired.")]
 
 
 class Link(Result):
@@ -52,6 +61,10 @@ class RevokeParams(Params):
     device: Annotated[Name, doc("An id, or a name that only one device has.")]
 
 
+class DeviceRenameParams(RevokeParams):
+    name: Name
+
+
 class DeviceResult(Result):
     device: Device
 
@@ -67,3 +80,16 @@ class Environment(Result):
 
 class EnvironmentList(Result):
     environments: list[Environment]
+
+
+class EnvironmentParams(Params):
+    name: Name
+
+
+class EnvironmentAddParams(EnvironmentParams):
+    pairing_code: Annotated[str, doc("The code or link from the other machine's `orca pair`.")]
+    device_name: Annotated[Name | None, doc("How that host lists this one. Default: its host name.")] = None
+
+
+class EnvironmentResult(Result):
+    environment: Environment

@@ -47,6 +47,18 @@ class ShellList(Result):
     warnings: Warnings
 
 
+class Agent(Result):
+    """A coding agent that has a profile."""
+
+    name: str
+    command: Annotated[str, doc("What starts it.")]
+    path: Annotated[str | None, doc("Null if the daemon cannot find it. A login shell still may.")]
+
+
+class AgentList(Result):
+    agents: list[Agent]
+
+
 class SettingsSetParams(Params):
     key: Annotated[str, doc("Section and name, such as `terminal.shell`.")]
     value: Annotated[str | int | bool | list[str] | None, doc("Null restores the default.")]

@@ -31,3 +31,9 @@ class PairingCode(NamedTuple):
         raise OrcaError(
             "unauthorized", "That is not a whole pairing code. Copy all of what `orca pair` prints."
         )
+
+
+def secret_of(text: str) -> str:
+    """The secret in a pairing code or its link, or in a link from `orca ui`, which holds nothing else."""
+    code = text.strip().rpartition("#code=")[2]
+    return PairingCode.decode(code).secret if "." in code else code

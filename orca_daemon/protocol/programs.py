@@ -72,3 +72,16 @@ class ExplainResult(Result):
     profile: Annotated[str | None, doc("The name of the profile that recognises the program.")]
     session: Annotated[str | None, doc("As the agent's hooks reported it.")]
     warnings: Annotated[list[str], doc("Profile files that cannot be used.")]
+
+
+class Dialog(Result):
+    """The screen of a program that is blocked."""
+
+    id: Annotated[str, doc("Pass it to `terminal.send` as `ifDialog`. Any input or new text changes it.")]
+    lines: Annotated[list[str], doc("The visible rows, without the blank ones at either end.")]
+
+
+class DialogResult(Result):
+    program: Program | None
+    dialog: Annotated[Dialog | None, doc("Null unless the state is `blocked`.")]
+    answer: Annotated[str | None, doc("The agent's last message, where a hook gave it.")]

@@ -101,3 +101,9 @@ class Changed(Result):
 
     kind: Annotated[str, doc("`created`, `updated` or `removed`.")]
     terminal: Terminal
+
+
+class HostChanged(Result):
+    """Something other than a terminal may have changed, so fetch it again."""
+
+    topic: Annotated[str, doc("`projects` or `settings`, and for the owner `devices` or `environments`.")]

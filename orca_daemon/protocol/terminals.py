@@ -62,6 +62,9 @@ class Terminal(Result):
     last_command: Annotated[Command | None, doc("The newest of `terminal.commands`. It may be running.")] = (
         None
     )
+    failed: Annotated[bool, doc("It, its launch or a long command has failed, and that is not yet seen.")] = (
+        False
+    )
 
 
 class TerminalParams(Params):
@@ -155,6 +158,7 @@ class SendParams(TerminalParams):
     if_foreground_pid: Annotated[Count | None, doc("Refuse unless this process is in the foreground.")] = None
     client_mutation_id: Annotated[Name | None, doc("Repeating it sends nothing again.")] = None
     force: Annotated[bool, doc("Send a paste with Enter even while a permission dialog is open.")] = False
+    if_dialog: Annotated[Name | None, doc("Refuse unless `terminal.dialog` would still give this id.")] = None
 
 
 class SendResult(Result):

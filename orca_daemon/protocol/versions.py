@@ -12,6 +12,9 @@ HOOKS = "terminal.create-hooks.v1"
 CALLER = "terminal.create-caller.v1"  # `caller` and `inheritEnv`
 SEARCH = "terminal.search.v1"
 LOG = "terminal.create-log.v1"  # also `logPath`, and reads that reach into the log
+DIALOG = "terminal.dialog.v1"  # with `ifDialog` of a send, and `failed`
+NOTIFY = "notify.v1"  # pushes, `notify.command` and `terminal.look`
+MANAGE_HOST = "host.manage.v1"  # `host.subscribe`, `server.listen`, and managing agents, devices and codes
 
 CAPABILITIES = (
     SHELL_SELECTION,
@@ -25,6 +28,9 @@ CAPABILITIES = (
     PROGRAM_STATE,
     PROMPT,
     SEND_ONCE,
+    DIALOG,
+    NOTIFY,
+    MANAGE_HOST,
     WAIT_WHILE_RUNNING,
     HOOKS,
     SEARCH,

@@ -28,10 +28,10 @@ def split_authority(text: str) -> tuple[str, int | None] | None:
     return match[1] or match[2], int(match[3]) if match[3] else None
 
 
-def parse_listen(text: str) -> tuple[str, int]:
+def parse_listen(text: str, name: str = "--listen") -> tuple[str, int]:
     host, port = split_authority(text) or ("", None)
     if port is None:
-        raise OrcaError("invalid_argument", f"--listen takes HOST:PORT, such as 0.0.0.0:6769; got {text!r}.")
+        raise OrcaError("invalid_argument", f"{name} takes HOST:PORT, such as 0.0.0.0:6769; got {text!r}.")
     return host, port
 
 
@@ -53,20 +53,20 @@ def _network_address() -> str:
     return "127.0.0.1"
 
 
-def pairing_url(text: str, listener: URL | None) -> URL:
-    """Read `--pairing-address`. A bare host gets the listener's port, and a URL its scheme's."""
+def pairing_url(text: str, listener: URL | None, name: str = "--pairing-address") -> URL:
+    """Read a pairing address. A bare host gets the listener's port, and a URL its scheme's."""
     scheme, _, authority = text.strip().rstrip("/").rpartition("://")
     host, port = split_authority(authority) or ("", None)
     scheme = scheme.lower()
     if not host or port == 0 or scheme not in ("", "https", "http"):
         raise OrcaError(
             "invalid_argument",
-            f"--pairing-address takes HOST, HOST:PORT or https://HOST[:PORT], with no path; got {text!r}.",
+            f"{name} takes HOST, HOST:PORT or https://HOST[:PORT], with no path; got {text!r}.",
         )
     if scheme == "http" and (listener or host not in LOOPBACK_NAMES):
         raise OrcaError(
             "invalid_argument",
-            "--pairing-address must be https, or tokens would cross the network unencrypted. Only the local "
+            f"{name} must be https, or tokens would cross the network unencrypted. Only the local "
             "end of a tunnel to the loopback port, such as http://127.0.0.1:16768, may be http.",
         )
     if listener and not scheme and port is None:

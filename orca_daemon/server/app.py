@@ -10,7 +10,7 @@ from aiohttp.typedefs import Handler
 
 from orca_daemon.protocol.devices import PairRequest
 from orca_daemon.protocol.errors import OrcaError
-from orca_daemon.protocol.pairing_code import PairingCode
+from orca_daemon.protocol.pairing_code import secret_of
 from orca_daemon.protocol.wire import CLOSE_REVOKED
 from orca_daemon.server import envelope, gate, post, relay, rpc, ui
 from orca_daemon.server.bodies import HttpRefusal, json_response, read_body
@@ -94,11 +94,9 @@ async def _pair(request: web.Request) -> web.Response:
             asked = msgspec.json.decode(body, type=PairRequest)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise OrcaError("invalid_argument", f'Send {{"code": ..., "name": ...}}: {error}.') from None
-        code = asked.code.strip().rpartition("#code=")[2]
-        secret = PairingCode.decode(code).secret if "." in code else code
-        with runtime.codes.redeem(secret, local=local) as scope:
-            name = asked.name or ("browser" if scope == "owner" else "device")
-            return json_response(envelope.encode(await runtime.devices.add(name, scope)))
+        with runtime.codes.redeem(secret_of(asked.code), local=local) as grant:
+            name = grant.name or asked.name or ("browser" if grant.scope == "owner" else "device")
+            return json_response(envelope.encode(await runtime.devices.add(name, grant.scope)))
 
 
 def _cut_off(caller: Caller) -> OrcaError:

@@ -27,6 +27,7 @@ _LARGE = {
     "terminal.read",
     "terminal.search",
     "terminal.snapshot",
+    "terminal.dialog",
     "terminal.subscribe",
     "terminal.list",
     "events.subscribe",

@@ -7,7 +7,6 @@ import logging
 import os
 import signal
 import socket
-import ssl
 import sys
 from collections.abc import Callable, Coroutine
 from typing import TypeVar
@@ -18,10 +17,11 @@ from yarl import URL
 from orca_daemon.protocol.local.home import Home
 from orca_daemon.protocol.versions import VERSION
 from orca_daemon.server import limits
-from orca_daemon.server.addresses import Addresses, listener_url, pairing_url, parse_listen
 from orca_daemon.server.app import make_app
+from orca_daemon.server.callers import OWNER
 from orca_daemon.server.home_files import HomeFiles
 from orca_daemon.server.listeners import Listeners, bind_tcp
+from orca_daemon.server.remote_access import RemoteAccess, Wanted
 from orca_daemon.server.runtime import Runtime
 from orca_daemon.state.config import read_settings
 from orca_daemon.state.log import log_loop_error
@@ -39,7 +39,6 @@ _SWITCH_SECONDS = 0.0005
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-Sockets = dict[socket.socket, ssl.SSLContext | None]
 OnReady = Callable[[dict[str, object]], None]
 
 
@@ -52,24 +51,15 @@ def serve(*, port: int, listen: str | None, pairing_address: str | None, on_read
         warnings: list[str] = []
 
         loopback = cleanup.enter_context(bind_tcp("127.0.0.1", port, "--port"))
-        sockets: Sockets = {loopback: None}
         local = URL.build(scheme="http", host="127.0.0.1", port=loopback.getsockname()[1])
-        remote = fingerprint = None
-        if listen is not None:
-            host, remote_port = parse_listen(listen)
-            secure = cleanup.enter_context(bind_tcp(host, remote_port, "--listen"))
-            remote = listener_url(host, secure.getsockname()[1])
-        pairing = remote if pairing_address is None else pairing_url(pairing_address, remote)
-        if remote and pairing:
-            from orca_daemon.access.tls import load_tls  # cryptography costs a local daemon time and memory
-
-            sockets[secure], fingerprint = load_tls(home, settings.server, str(pairing.raw_host), warnings)
+        remote = RemoteAccess(home, local, Wanted(listen, pairing_address), warnings)
+        cleanup.callback(remote.close)
+        remote.open_at_start(settings.server)
         if unix := files.listen():
             cleanup.enter_context(unix)
 
         async def main() -> None:
-            runtime = Runtime(home, settings, Addresses(local, remote, pairing, fingerprint), warnings)
-            await _run(runtime, files, sockets, unix, on_ready)
+            await _run(Runtime(home, settings, remote, warnings), files, loopback, unix, on_ready)
 
         gc.freeze()  # so that a full collection does not walk every imported module
         sys.setswitchinterval(_SWITCH_SECONDS)
@@ -118,7 +108,7 @@ def _stop_on_signals(stop: Callable[[], None]) -> None:
 
 
 async def _run(
-    runtime: Runtime, files: HomeFiles, sockets: Sockets, unix: socket.socket | None, on_ready: OnReady
+    runtime: Runtime, files: HomeFiles, loopback: socket.socket, unix: socket.socket | None, on_ready: OnReady
 ) -> None:
     _stop_on_signals(runtime.stopping.set)
     local, remote = runtime.addresses.local, runtime.addresses.remote
@@ -129,6 +119,8 @@ async def _run(
         stack.push_async_callback(runtime.pool.stop)
         for store in (runtime.devices, runtime.projects, runtime.settings):
             stack.push_async_callback(store.close)
+        runtime.notifier.start({OWNER.id, *runtime.devices.names})
+        stack.push_async_callback(runtime.notifier.stop)
         stack.push_async_callback(runtime.tasks.join)
         runner = web.AppRunner(
             make_app(runtime), handler_cancellation=True, shutdown_timeout=limits.CLOSE_SECONDS
@@ -139,14 +131,16 @@ async def _run(
         stack.push_async_callback(runtime.callers.stop)
         listeners = Listeners(runner.server)
         stack.push_async_callback(listeners.stop)
-        for listener, tls in sockets.items():
-            listeners.add(listener, tls)
+        listeners.add(loopback)
+        await runtime.remote.serve(listeners)
+        stack.push_async_callback(runtime.remote.stop)
         if sys.platform != "win32":
             from orca_daemon.server.home_guard import HomeGuard
 
             assert unix
             listeners.replace_unix(unix)
             guard = HomeGuard(files, listeners, runtime.pool.backend, runtime.warnings, runtime.stopping.set)
+            guard.on_change = runtime.files_changed
             stack.push_async_callback(guard.stop)
 
         log.info("orca-daemon %s is serving %s as process %d", VERSION, local, os.getpid())

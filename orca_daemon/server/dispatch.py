@@ -18,13 +18,23 @@ from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.server.call import Call, Handler
 from orca_daemon.server.envelope import Request, encode, error_object
 from orca_daemon.server.failures import outside_cause
-from orca_daemon.server.methods import devices, host, programs, projects, search, settings, streams, terminals
+from orca_daemon.server.methods import (
+    devices,
+    host,
+    notify,
+    programs,
+    projects,
+    search,
+    settings,
+    streams,
+    terminals,
+)
 
 log = logging.getLogger(__name__)
 
 HANDLERS: dict[str, Handler] = {
     name: handler
-    for family in (devices, host, programs, projects, search, settings, streams, terminals)
+    for family in (devices, host, notify, programs, projects, search, settings, streams, terminals)
     for name, handler in family.HANDLERS.items()
 }
 

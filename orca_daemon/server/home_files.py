@@ -20,7 +20,8 @@ from orca_daemon.state.log import start_log
 # A client that asks whether a daemon runs holds the lock for a moment.
 LOCK_SECONDS = 1.0
 _IDENTITY = ("identity.json", "tls.pem")
-_STATE = (*_IDENTITY, "config.toml", "service.json", "projects.json", "devices.json", "environments.json")
+_RECORDS = ("service.json", "projects.json", "devices.json", "environments.json", "push.json")
+_STATE = (*_IDENTITY, "config.toml", *_RECORDS)
 
 
 class HomeFiles:

@@ -36,6 +36,7 @@ class HomeGuard:
         warnings: list[str],
         stop_daemon: Callable[[], None],
     ) -> None:
+        self.on_change: Callable[[], None] = lambda: None  # a file of the home may have changed
         self._files = files
         self._listeners = listeners
         self._backend = backend
@@ -77,6 +78,7 @@ class HomeGuard:
             if watching and not self._failure:
                 await self._changed.wait()
                 await asyncio.to_thread(self._settle)
+                self.on_change()
             else:  # not on an event: a failed repair causes some itself
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._stopping.wait(), _RETRY_SECONDS)
@@ -92,6 +94,8 @@ class HomeGuard:
                 self._watch.follow(folder)
         except (OSError, OrcaError):
             return False
+        with contextlib.suppress(OSError):  # there may be no such folder yet
+            self._watch.follow(os.path.dirname(self._files.home.config_file))
         return True
 
     def _settle(self) -> None:

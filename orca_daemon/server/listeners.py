@@ -52,9 +52,20 @@ class Listeners:
         self._server = server
         self._tasks = Tasks()
         self._unix: asyncio.Task[None] | None = None
+        self._remote: asyncio.Task[None] | None = None
 
-    def add(self, listener: socket.socket, tls: ssl.SSLContext | None) -> None:
-        self._start(listener, tls)
+    def add(self, listener: socket.socket) -> None:
+        self._start(listener, None)
+
+    async def replace_remote(self, remote: tuple[socket.socket, ssl.SSLContext] | None) -> None:
+        """Whoever came through the earlier one is cut off, and its port is free when this returns."""
+        if self._remote:
+            self._remote.cancel()
+            await asyncio.wait([self._remote])
+            for peer in self._server.connections:
+                if isinstance(peer, Peer) and peer.listener.remote and peer.transport:
+                    peer.transport.abort()
+        self._remote = self._start(*remote) if remote else None
 
     def replace_unix(self, listener: socket.socket) -> None:
         """Connections that came through the earlier Unix socket carry on."""
@@ -70,6 +81,7 @@ class Listeners:
         reserve = Reserve(_RESERVED_CONNECTIONS + 1)
         task = self._tasks.start(self._serve(listener, tls, reserve))
         task.add_done_callback(lambda _: reserve.close())
+        task.add_done_callback(lambda _: listener.close())
         return task
 
     async def _serve(self, listener: socket.socket, tls: ssl.SSLContext | None, reserve: Reserve) -> None:
@@ -83,7 +95,7 @@ class Listeners:
                 await loop.connect_accepted_socket(peers, connection, ssl=tls, ssl_handshake_timeout=timeout)
 
         listener.setblocking(False)
-        with listener:
+        try:
             while True:
                 try:
                     connection = await _accept(listener, reserve, plain=tls is None)
@@ -96,6 +108,9 @@ class Listeners:
                 handshakes[task] = None
                 task.add_done_callback(handshakes.pop)
                 await asyncio.sleep(0)  # asyncio's `sock_accept` never yields while connections keep coming
+        finally:
+            for handshake in handshakes if tls else ():
+                handshake.cancel()
 
 
 async def _accept(listener: socket.socket, reserve: Reserve, *, plain: bool) -> socket.socket:

@@ -11,7 +11,7 @@ from orca_daemon.server.streams.session import Session
 
 async def serve(runtime: Runtime, caller: Caller, channel: Channel) -> None:
     """Take the client's messages one at a time, which keeps its input in order, until it leaves."""
-    session = Session(runtime.pool, channel, caller.share)
+    session = Session(runtime.pool, channel, caller.share, runtime.notifier.audience)
     may_type = allows(caller.credential.scope, BINARY_INPUT_SCOPE)
 
     def new_call() -> Call:

@@ -24,6 +24,7 @@ class _File(msgspec.Struct, Generic[T]):
 class Records(Generic[T]):
     def __init__(self, path: str, kind: type[T]) -> None:
         self.warnings: list[str] = []
+        self.on_change: Callable[[], None] = lambda: None
         self._path = path
         self._records: dict[str, T] = {}
         self._refusal: OrcaError | None = None
@@ -56,6 +57,7 @@ class Records(Generic[T]):
                     write_private, self._path, msgspec.json.encode(_File(_VERSION, records))
                 )
                 self._records = records
+                self.on_change()
                 return result
 
         return await self._tasks.complete(commit())

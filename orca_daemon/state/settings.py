@@ -34,23 +34,39 @@ class Limits(_Section, frozen=True):
     input_bytes: Positive = 16 * 2**20
 
 
+def _check_entries(key: str, entries: tuple[str, ...], pattern: str, example: str) -> None:
+    for entry in entries:
+        if not re.fullmatch(pattern, entry.strip(), re.ASCII):
+            raise ValueError(f"{key} takes entries like {example!r}, not {entry[:80]!r}")
+
+
 class ServerSettings(_Section, frozen=True):
+    listen: str | None = None
+    pairing_address: str | None = None
     allowed_hosts: tuple[str, ...] = ()
     allowed_origins: tuple[str, ...] = ()
     tls_certificate: str | None = None
     tls_key: str | None = None
 
     def __post_init__(self) -> None:
-        for key, entries, pattern, example in (
-            ("allowedHosts", self.allowed_hosts, _AUTHORITY, "desk.example.net"),
-            ("allowedOrigins", self.allowed_origins, _ORIGIN, "https://desk.example.net:8443"),
-        ):
-            for entry in entries:
-                if not re.fullmatch(pattern, entry.strip(), re.ASCII):
-                    raise ValueError(f"server.{key} takes entries like {example!r}, not {entry[:80]!r}")
+        _check_entries("server.allowedHosts", self.allowed_hosts, _AUTHORITY, "desk.example.net")
+        _check_entries(
+            "server.allowedOrigins", self.allowed_origins, _ORIGIN, "https://desk.example.net:8443"
+        )
+
+
+class NotifySettings(_Section, frozen=True):
+    command: tuple[str, ...] = ()
+    push_hosts: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        _check_entries("notify.pushHosts", self.push_hosts, _AUTHORITY, "push.example.net")
+        if self.command and (not self.command[0].strip() or "\0" in "".join(self.command)):
+            raise ValueError("notify.command must begin with a program, and hold no NUL")
 
 
 class Settings(_Section, frozen=True):
     terminal: TerminalSettings = TerminalSettings()
     limits: Limits = Limits()
     server: ServerSettings = ServerSettings()
+    notify: NotifySettings = NotifySettings()

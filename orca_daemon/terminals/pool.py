@@ -9,6 +9,7 @@ from datetime import datetime
 from orca_daemon.concurrency import Tasks
 from orca_daemon.protocol.local.home import Home
 from orca_daemon.protocol.streams import Changed
+from orca_daemon.protocol.terminals import Terminal as Description
 from orca_daemon.pty.interface import Backend, Pty
 from orca_daemon.state.profiles import Profiles
 from orca_daemon.state.settings import Settings
@@ -79,6 +80,17 @@ class Pool:
             return terminal
         closing = [other.record.title for other in self._terminals.values() if other.life.being_closed]
         return self._terminals[self._names.resolve(name, [other.record for other in self], closing)]
+
+    def follow(self, watcher: Callable[[Changed], None]) -> list[Description]:
+        self.watchers.add(watcher)
+        return [terminal.describe() for terminal in self]
+
+    def unfollow(self, watcher: Callable[[Changed], None]) -> None:
+        self.watchers.remove(watcher)
+
+    def runs_agent(self, handle: str) -> bool:
+        tracker = self._terminals[handle].tracker
+        return bool(tracker and tracker.stay and tracker.stay.profile)
 
     def configure(self, settings: Settings) -> None:
         self.limits = settings.limits

@@ -25,6 +25,7 @@ from orca_daemon.terminals.output.screen import KeptScreen
 from orca_daemon.terminals.program.activity import Activity
 from orca_daemon.terminals.program.after_turn import AfterTurn
 from orca_daemon.terminals.program.attention import Attention
+from orca_daemon.terminals.program.dialog import Dialogs
 from orca_daemon.terminals.program.prompting import Prompter, Turn
 from orca_daemon.terminals.program.readiness import refuse_approval
 from orca_daemon.terminals.program.tracker import ProfileSource, Tracker
@@ -65,6 +66,7 @@ class Controls(NamedTuple):
     sender: Sender
     runner: Runner
     prompter: Prompter
+    dialogs: Dialogs
 
 
 class _PtyListener(NamedTuple):
@@ -120,11 +122,12 @@ class Terminal:
         queue = InputQueue(pty, self._limits.input_bytes, shell, output.changes.announce)
         files = self._services.store.launch_files
         runner = Runner(self.record, self.life, shell, queue, output, files, self._tasks)
-        sender = Sender(pty, queue, output, shell, self.sends, partial(refuse_approval, tracker))
+        dialogs = Dialogs(tracker, output, self._attention)
+        sender = Sender(pty, queue, output, shell, self.sends, partial(refuse_approval, tracker), dialogs)
         prompter = Prompter(
             self.life, output, shell, tracker, queue, sender, self.prompts, self._tasks, self.record.hooks
         )
-        self._controls = Controls(pty, queue, sender, runner, prompter)
+        self._controls = Controls(pty, queue, sender, runner, prompter, dialogs)
         if argv := self.record.after_turn:
             tracker.follower = AfterTurn(self.record.handle, argv, tracker, output, self._tasks).on_change
         watch = Watch(output.screen.live, shell, self.activity, self._attention, tracker)
@@ -181,6 +184,7 @@ class Terminal:
             program=program,
             notification=self._attention.notification,
             log_path=str(self._log.files.folder) if self._log and self._log.enabled else None,
+            failed=record.failed,
         )
 
     def refresh(self) -> None:
@@ -245,7 +249,9 @@ class Terminal:
         record = self.record
         record.status = "lost" if status.lost else "exited"
         record.exit_code, record.signal, record.launch = status.code, status.signal, None
-        record.exited_at = record.exited_at or datetime.now(UTC)
+        if not record.exited_at:  # else an earlier daemon saw this exit too
+            record.failed |= self.life.state is State.RUNNING and bool(status.code or status.signal)
+            record.exited_at = datetime.now(UTC)
         record.final_offset = self.output.ring.end
         self.memory.store_record(record)
         if self._log:
@@ -340,7 +346,7 @@ class Terminal:
             await self._checkpointer.catch_up()
             if self.output.screen.engine == "python":  # the checkpoint is now past whatever made it so
                 await asyncio.to_thread(self._services.store.note_restoring, handle, False)
-        if self._pty or self.saver.failure:
+        if self._pty or self.saver.is_due:
             await self.saver.save()
         await self.saver.stop()
         await self._tasks.join()

@@ -6,6 +6,8 @@ from orca_daemon.server.dispatch import HANDLERS
 from tests.support.transports import connect_device, pair
 
 VIEW = {
+    *("host.subscribe", "agent.list", "terminal.dialog", "terminal.look"),
+    *("push.show", "push.subscribe", "push.unsubscribe", "notify.test"),
     *("status.get", "rpc.discover", "events.subscribe", "shell.list", "settings.get", "project.list"),
     *(f"terminal.{verb}" for verb in ("list", "show", "read", "snapshot", "wait", "explain")),
     *(f"terminal.{verb}" for verb in ("subscribe", "ack", "viewport", "unsubscribe")),
@@ -15,6 +17,7 @@ CONTROL |= {f"terminal.{verb}" for verb in ("prompt", "report", "seen")}
 OWNER = CONTROL | {
     *("daemon.stop", "settings.set", "project.add", "project.remove", "environment.list"),
     *("pairing.create", "ui.link", "device.list", "device.revoke"),
+    *("pairing.withdraw", "device.rename", "environment.add", "environment.remove"),
 }
 
 

@@ -44,6 +44,13 @@ class Conversation:
         await asyncio.sleep(_HESITATE_SECONDS)
         return (await self.call("send", keys=keys))["offset"]
 
+    async def answer(self, *keys):
+        """Like `press`, for a person who reads the dialog first. It must not seem to change meanwhile."""
+        await asyncio.sleep(_HESITATE_SECONDS)
+        shown = (await self.call("dialog"))["dialog"]
+        await asyncio.sleep(2 * _HESITATE_SECONDS)
+        return (await self.call("send", keys=keys, ifDialog=shown["id"]))["offset"]
+
     async def states_until(self, last):
         """The states announced since the previous call, up to the next `last`, without repeats."""
         states = []

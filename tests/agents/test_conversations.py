@@ -93,7 +93,7 @@ async def denied_permission(talk, name):
         await talk.refused("prompt", text="Also add a test"),
     ):
         assert (refusal.code, refusal.data["reason"]) == ("terminal_busy", "blocked")
-    program = (await talk.wait("settled", since=await talk.press(*AGENTS[name].deny)))["program"]
+    program = (await talk.wait("settled", since=await talk.answer(*AGENTS[name].deny)))["program"]
     assert program["state"] in ("idle", "done")
     assert not (talk.sandbox.project / "made.txt").exists()
 

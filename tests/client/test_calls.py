@@ -17,7 +17,8 @@ from orca_daemon.protocol.catalog import METHODS
 from orca_daemon.protocol.versions import SHELL_SELECTION
 from tests.support.scripted_host import HANG_UP, ScriptedHost
 
-ON_THE_STREAM = {"terminal.ack", "terminal.viewport", "terminal.unsubscribe"}
+ON_THE_STREAM = {"terminal.ack", "terminal.viewport", "terminal.unsubscribe", "terminal.look"}
+FOR_BROWSERS = {"host.subscribe", "push.show", "push.subscribe", "push.unsubscribe", "notify.test"}
 
 
 def code_of(call, *arguments, **keywords):
@@ -28,7 +29,7 @@ def code_of(call, *arguments, **keywords):
 
 @pytest.mark.parametrize("kind", [AsyncClient, Client])
 def test_every_method_and_parameter_of_the_protocol_is_offered(kind):
-    for name in METHODS.keys() - ON_THE_STREAM:
+    for name in METHODS.keys() - ON_THE_STREAM - FOR_BROWSERS:
         offered = inspect.signature(getattr(kind, name.replace(".", "_"))).parameters
         offered = CreateOptions.__annotations__ if name == "terminal.create" else offered
         wanted = {field.name for field in msgspec.structs.fields(METHODS[name].params)}

@@ -9,6 +9,7 @@ import jsonschema
 
 from orca_daemon.protocol.catalog import METHODS, NOTIFICATIONS
 from orca_daemon.server.dispatch import HANDLERS
+from tests.support.push import Browser
 from tests.support.transports import LISTEN, fetch, request
 
 ROOT = Path(__file__).parents[2]
@@ -58,6 +59,8 @@ async def test_every_method_and_notification_fits_its_schema(new_daemon, websock
 
     assert await call("rpc.discover") == json.loads((ROOT / "schemas/openrpc.json").read_text())
     await call("events.subscribe")
+    await call("host.subscribe")
+    await call("settings.set", key="notify.command", value=["true"])
     await call("settings.set", key="limits.scrollbackLines", value=100)
     await call("project.add", name="here", path=str(daemon.user_home))
     await call("project.add", name="far", path="/srv", runtime={"kind": "ssh", "host": "far", "port": 22})
@@ -65,6 +68,7 @@ async def test_every_method_and_notification_fits_its_schema(new_daemon, websock
     t = {"terminal": (await call("terminal.create", project="here"))["terminal"]["handle"]}
     s = {"subscription": (await call("terminal.subscribe", **t, window=10**6))["subscription"]}
     await call("terminal.viewport", **s, cols=90, rows=30)
+    await call("terminal.look", **s)
     await call("terminal.rename", **t, title="named")
     await call("terminal.run", **t, command="echo hello")
     await call("terminal.wait", **t, pattern="hello", **{"for": "text"})
@@ -87,17 +91,25 @@ async def test_every_method_and_notification_fits_its_schema(new_daemon, websock
     t = {"terminal": (await call("terminal.create", argv=["cat"]))["terminal"]["handle"]}
     await call("terminal.prompt", **t, text="hello", timeoutMs=0)
     await call("terminal.report", **t, state="done")
+    await call("terminal.report", **t, state="blocked")
+    await call("terminal.dialog", **t)
     await call("terminal.explain", **t)
     await call("terminal.seen", **t)
 
     paired = fetch(f"{daemon.url}/pair", {"code": (await call("pairing.create"))["code"]}).json
     validate(paired, {"$ref": "#/$defs/PairResponse"})
     code = (await call("pairing.create", scope="view"))["code"]
-    assert daemon.cli("environment", "add", "--name", "self", "--pairing-code", code).returncode == 0
+    await call("environment.add", name="self", pairingCode=code)
+    await call("pairing.withdraw", code=code)
+    await call("device.rename", device=paired["device"]["id"], name="tablet")
+    await call("settings.set", key="notify.pushHosts", value=["127.0.0.1"])
+    await call("push.subscribe", **Browser("https://127.0.0.1:1/push").subscription)
+    await call("push.unsubscribe")
     for method in METHODS.keys() - seen - {"daemon.stop"}:
         if not SCHEMA["$defs"][METHODS[method].params.__name__]["required"]:
             await call(method)
     await call("device.revoke", device=paired["device"]["id"])
+    await call("environment.remove", name="self")
     await call("project.remove", name="here")
     await call("daemon.stop", closeTerminals=True)
     assert seen == METHODS.keys() | NOTIFICATIONS.keys()

@@ -183,13 +183,17 @@ class AsyncClient:
         enter: bool = False,
         interrupt: bool = False,
         if_foreground_pid: int | None = None,
+        if_dialog: str | None = None,
         force: bool = False,
         client_mutation_id: str | None = None,
     ) -> t.SendResult:
         """Queue input, in this order: interrupt, text, paste, keys, enter. It is never retried."""
         typed = _wire(text=text, paste=paste, keys=keys, enter=enter, interrupt=interrupt)
         guards = _wire(
-            if_foreground_pid=if_foreground_pid, force=force, client_mutation_id=client_mutation_id
+            if_foreground_pid=if_foreground_pid,
+            if_dialog=if_dialog,
+            force=force,
+            client_mutation_id=client_mutation_id,
         )
         return _typed(await self.call("terminal.send", {"terminal": terminal} | typed | guards), t.SendResult)
 
@@ -221,6 +225,9 @@ class AsyncClient:
 
     async def terminal_seen(self, terminal: str) -> t.TerminalResult:
         return await self._call("terminal.seen", t.TerminalResult, terminal=terminal)
+
+    async def terminal_dialog(self, terminal: str) -> p.DialogResult:
+        return await self._call("terminal.dialog", p.DialogResult, terminal=terminal)
 
     async def terminal_explain(self, terminal: str) -> p.ExplainResult:
         return await self._call("terminal.explain", p.ExplainResult, terminal=terminal)
@@ -303,6 +310,9 @@ class AsyncClient:
         """Make a feed of changes, which subscribes when entered or first iterated."""
         return AsyncEvents(self._connector)
 
+    async def agent_list(self) -> h.AgentList:
+        return await self._call("agent.list", h.AgentList)
+
     async def shell_list(self) -> h.ShellList:
         return await self._call("shell.list", h.ShellList)
 
@@ -328,8 +338,13 @@ class AsyncClient:
     async def project_remove(self, name: str) -> h.ProjectResult:
         return await self._call("project.remove", h.ProjectResult, name=name)
 
-    async def pairing_create(self, *, scope: Literal["view", "control"] | None = None) -> d.Pairing:
-        return await self._call("pairing.create", d.Pairing, scope=scope)
+    async def pairing_create(
+        self, *, scope: Literal["view", "control"] | None = None, name: str | None = None
+    ) -> d.Pairing:
+        return await self._call("pairing.create", d.Pairing, scope=scope, name=name)
+
+    async def pairing_withdraw(self, code: str) -> d.WithdrawResult:
+        return await self._call("pairing.withdraw", d.WithdrawResult, code=code)
 
     async def ui_link(self) -> d.Link:
         return await self._call("ui.link", d.Link)
@@ -337,8 +352,25 @@ class AsyncClient:
     async def device_list(self) -> d.DeviceList:
         return await self._call("device.list", d.DeviceList)
 
+    async def device_rename(self, device: str, name: str) -> d.DeviceResult:
+        return await self._call("device.rename", d.DeviceResult, device=device, name=name)
+
     async def device_revoke(self, device: str) -> d.DeviceResult:
         return await self._call("device.revoke", d.DeviceResult, device=device)
+
+    async def environment_add(
+        self, name: str, pairing_code: str, *, device_name: str | None = None
+    ) -> d.EnvironmentResult:
+        return await self._call(
+            "environment.add",
+            d.EnvironmentResult,
+            name=name,
+            pairing_code=pairing_code,
+            device_name=device_name,
+        )
+
+    async def environment_remove(self, name: str) -> d.EnvironmentResult:
+        return await self._call("environment.remove", d.EnvironmentResult, name=name)
 
     async def environment_list(self) -> d.EnvironmentList:
         return await self._call("environment.list", d.EnvironmentList)

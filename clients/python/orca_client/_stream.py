@@ -1,6 +1,7 @@
 """One terminal's output, with no gap or duplicate across any number of connections."""
 
 import collections
+import contextlib
 from typing import Any
 
 from orca_client._connection import Connection
@@ -63,6 +64,13 @@ class AsyncStream(Feed[StreamEvent]):
             if error.code not in ("outcome_unknown", "runtime_unavailable"):
                 raise
         self._options["viewport"] = viewport
+
+    async def look(self, looking: bool = True) -> None:
+        """Say whether a person sees this terminal, which holds its notifications back for a minute."""
+        if self._connection:  # sent with no id, so a host that sends no notifications ignores it
+            with contextlib.suppress(OrcaError):
+                params = {"subscription": self._subscription, "looking": looking}
+                await self._connection.notify("terminal.look", params)
 
     async def _current_connection(self) -> Connection:
         if self._connection is None:

@@ -119,6 +119,9 @@ class Stream(_BlockingFeed[StreamEvent]):
     def set_viewport(self, cols: int, rows: int) -> None:
         self._client._worker.run(self._feed.set_viewport(cols, rows))
 
+    def look(self, looking: bool = True) -> None:
+        self._client._worker.run(self._feed.look(looking))
+
 
 class Events(_BlockingFeed[Changed]):
     """`AsyncEvents`, blocking."""
@@ -195,6 +198,7 @@ class Client:
     terminal_prompt = _blocking(AsyncClient.terminal_prompt)
     terminal_report = _blocking(AsyncClient.terminal_report)
     terminal_seen = _blocking(AsyncClient.terminal_seen)
+    terminal_dialog = _blocking(AsyncClient.terminal_dialog)
     terminal_explain = _blocking(AsyncClient.terminal_explain)
     terminal_read = _blocking(AsyncClient.terminal_read)
     terminal_search = _blocking(AsyncClient.terminal_search)
@@ -202,6 +206,7 @@ class Client:
     terminal_wait = _blocking(AsyncClient.terminal_wait)
     terminal_run = _blocking(AsyncClient.terminal_run)
     terminal_close = _blocking(AsyncClient.terminal_close)
+    agent_list = _blocking(AsyncClient.agent_list)
     shell_list = _blocking(AsyncClient.shell_list)
     settings_get = _blocking(AsyncClient.settings_get)
     settings_set = _blocking(AsyncClient.settings_set)
@@ -209,7 +214,11 @@ class Client:
     project_list = _blocking(AsyncClient.project_list)
     project_remove = _blocking(AsyncClient.project_remove)
     pairing_create = _blocking(AsyncClient.pairing_create)
+    pairing_withdraw = _blocking(AsyncClient.pairing_withdraw)
     ui_link = _blocking(AsyncClient.ui_link)
     device_list = _blocking(AsyncClient.device_list)
+    device_rename = _blocking(AsyncClient.device_rename)
     device_revoke = _blocking(AsyncClient.device_revoke)
+    environment_add = _blocking(AsyncClient.environment_add)
+    environment_remove = _blocking(AsyncClient.environment_remove)
     environment_list = _blocking(AsyncClient.environment_list)

@@ -2,6 +2,9 @@ import { OrcaError } from "./errors.js";
 
 const PROGRAM_STATE = "terminal.program-state.v1";
 export const CALLER = "terminal.create-caller.v1";
+const DIALOG = "terminal.dialog.v1";
+export const NOTIFY = "notify.v1";
+export const MANAGE_HOST = "host.manage.v1";
 const SEND_ONCE = "terminal.send-once.v1";
 
 /** A method, or one of its parameters, and the capability that a host must have for it. */
@@ -16,6 +19,20 @@ const NEEDS = new Map([
   ["terminal.wait whileRunning", "terminal.wait-while-running.v1"],
   ["terminal.send clientMutationId", SEND_ONCE],
   ["terminal.send force", SEND_ONCE],
+  ["terminal.dialog", DIALOG],
+  ["terminal.send ifDialog", DIALOG],
+  ["terminal.look", NOTIFY],
+  ["push.show", NOTIFY],
+  ["push.subscribe", NOTIFY],
+  ["push.unsubscribe", NOTIFY],
+  ["notify.test", NOTIFY],
+  ["host.subscribe", MANAGE_HOST],
+  ["agent.list", MANAGE_HOST],
+  ["pairing.create name", MANAGE_HOST],
+  ["pairing.withdraw", MANAGE_HOST],
+  ["device.rename", MANAGE_HOST],
+  ["environment.add", MANAGE_HOST],
+  ["environment.remove", MANAGE_HOST],
   ["terminal.report", PROGRAM_STATE],
   ["terminal.seen", PROGRAM_STATE],
   ["terminal.explain", PROGRAM_STATE],

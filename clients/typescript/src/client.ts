@@ -2,6 +2,7 @@ import { withCaller } from "./caller.js";
 import { requireCapabilities } from "./capabilities.js";
 import type { Method, Params, Result } from "./connection.js";
 import type { Changed, Terminal } from "./generated.js";
+import { HostChanges } from "./host-changes.js";
 import { resolve } from "./http.js";
 import { type ClientState, Link } from "./link.js";
 import { type StreamOptions, TerminalStream } from "./stream.js";
@@ -25,6 +26,7 @@ export class OrcaClient {
   /** Unset behind a relay, whose far end is never this machine. */
   readonly #direct: { url: string; token: string } | undefined;
   #list: TerminalList | undefined;
+  #hostChanges: HostChanges | undefined;
 
   constructor({ url, token, environment, heartbeatMs = 10_000 }: ClientOptions) {
     const prefix = environment === undefined ? "" : `environments/${encodeURIComponent(environment)}/`;
@@ -63,6 +65,15 @@ export class OrcaClient {
   onTerminals(listener: (terminals: ReadonlyMap<string, Terminal>, change?: Changed) => void): () => void {
     this.#list ??= new TerminalList(this.#link);
     return this.#list.follow(listener);
+  }
+
+  /**
+   * Hear that the host's `projects`, `settings`, `devices` or `environments` may have changed. `topic` is
+   * absent after each reconnection, when any of them may have. Returns a function that stops following.
+   */
+  onHostChanged(listener: (topic?: string) => void): () => void {
+    this.#hostChanges ??= new HostChanges(this.#link);
+    return this.#hostChanges.follow(listener);
   }
 
   /** Check the connection, or retry it, now. Call it when the device wakes or its network changes. */

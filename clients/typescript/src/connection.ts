@@ -30,8 +30,8 @@ const encoder = new TextEncoder();
 export class Connection {
   /** Resolves with the reason once the connection is over. */
   readonly closed: Promise<OrcaError>;
-  /** Who gets each subscription's notifications. `terminal.changed` has none, and goes to `undefined`. */
-  readonly routes = new Map<number | undefined, (notification: Notification) => void>();
+  /** Who gets notifications: by their subscription, or by their method if they have none. */
+  readonly routes = new Map<number | string, (notification: Notification) => void>();
   /** What the daemon at the other end can do, once it has said. */
   capabilities: readonly string[] = [];
 
@@ -122,7 +122,9 @@ export class Connection {
         ? JSON.parse(data)
         : { method: "terminal.output", params: wire.decodeOutput(data) };
     if ("method" in message) {
-      this.routes.get((message.params as { subscription?: number })?.subscription)?.(message);
+      this.routes.get((message.params as { subscription?: number })?.subscription ?? message.method)?.(
+        message,
+      );
     } else {
       this.#pending.get(message.id)?.(message);
       this.#pending.delete(message.id);

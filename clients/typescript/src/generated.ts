@@ -20,12 +20,16 @@ export interface Methods {
   "terminal.report": { params: ReportParams; result: ReportResult };
   "terminal.seen": { params: TerminalParams; result: TerminalResult };
   "terminal.explain": { params: TerminalParams; result: ExplainResult };
+  "terminal.dialog": { params: TerminalParams; result: DialogResult };
   "terminal.close": { params: TerminalParams; result: TerminalResult };
   "terminal.subscribe": { params: SubscribeParams; result: SubscribeResult };
   "terminal.ack": { params: AckParams; result: Result };
   "terminal.viewport": { params: ViewportParams; result: Result };
+  "terminal.look": { params: LookParams; result: Result };
   "terminal.unsubscribe": { params: SubscriptionParams; result: Result };
   "events.subscribe": { params: Params; result: ListResult };
+  "host.subscribe": { params: Params; result: Result };
+  "agent.list": { params: Params; result: AgentList };
   "shell.list": { params: Params; result: ShellList };
   "settings.get": { params: Params; result: SettingsResult };
   "settings.set": { params: SettingsSetParams; result: SettingsResult };
@@ -33,10 +37,18 @@ export interface Methods {
   "project.list": { params: Params; result: ProjectList };
   "project.remove": { params: ProjectRemoveParams; result: ProjectResult };
   "pairing.create": { params: PairingParams; result: Pairing };
+  "pairing.withdraw": { params: WithdrawParams; result: WithdrawResult };
   "ui.link": { params: Params; result: Link };
   "device.list": { params: Params; result: DeviceList };
+  "device.rename": { params: DeviceRenameParams; result: DeviceResult };
   "device.revoke": { params: RevokeParams; result: DeviceResult };
   "environment.list": { params: Params; result: EnvironmentList };
+  "environment.add": { params: EnvironmentAddParams; result: EnvironmentResult };
+  "environment.remove": { params: EnvironmentParams; result: EnvironmentResult };
+  "push.show": { params: Params; result: PushState };
+  "push.subscribe": { params: PushSubscribeParams; result: PushState };
+  "push.unsubscribe": { params: Params; result: PushState };
+  "notify.test": { params: Params; result: NotifyTestResult };
 }
 
 export interface Notifications {
@@ -47,12 +59,26 @@ export interface Notifications {
   "terminal.ended": Ended;
   "terminal.inputRejected": InputRejected;
   "terminal.changed": Changed;
+  "host.changed": HostChanged;
 }
 
 export interface AckParams {
   subscription: number;
   /** The offset after the last byte handled. */
   offset: number;
+}
+
+/** A coding agent that has a profile. */
+export interface Agent {
+  name: string;
+  /** What starts it. */
+  command: string;
+  /** Null if the daemon cannot find it. A login shell still may. */
+  path: string | null;
+}
+
+export interface AgentList {
+  agents: Array<Agent>;
 }
 
 /** The process that calls. The CLI and the clients fill it in for a daemon on their own machine. */
@@ -152,8 +178,30 @@ export interface DeviceList {
   devices: Array<Device>;
 }
 
+export interface DeviceRenameParams {
+  /** An id, or a name that only one device has. */
+  device: string;
+  name: string;
+}
+
 export interface DeviceResult {
   device: Device;
+}
+
+/** The screen of a program that is blocked. */
+export interface Dialog {
+  /** Pass it to `terminal.send` as `ifDialog`. Any input or new text changes it. */
+  id: string;
+  /** The visible rows, without the blank ones at either end. */
+  lines: Array<string>;
+}
+
+export interface DialogResult {
+  program: Program | null;
+  /** Null unless the state is `blocked`. */
+  dialog: Dialog | null;
+  /** The agent's last message, where a hook gave it. */
+  answer: string | null;
 }
 
 /** The stream is over for another reason than an exit. */
@@ -172,8 +220,24 @@ export interface Environment {
   scope: string;
 }
 
+export interface EnvironmentAddParams {
+  name: string;
+  /** The code or link from the other machine's `orca pair`. */
+  pairingCode: string;
+  /** How that host lists this one. Default: its host name. */
+  deviceName?: string | null;
+}
+
 export interface EnvironmentList {
   environments: Array<Environment>;
+}
+
+export interface EnvironmentParams {
+  name: string;
+}
+
+export interface EnvironmentResult {
+  environment: Environment;
 }
 
 /** The program has ended or was lost. It follows the last byte and ends the stream. */
@@ -195,6 +259,12 @@ export interface ExplainResult {
   session: string | null;
   /** Profile files that cannot be used. */
   warnings: Array<string>;
+}
+
+/** Something other than a terminal may have changed, so fetch it again. */
+export interface HostChanged {
+  /** `projects` or `settings`, and for the owner `devices` or `environments`. */
+  topic: string;
 }
 
 /** Terminals run on the daemon's own system. */
@@ -224,6 +294,12 @@ export interface ListResult {
   terminals: Array<Terminal>;
 }
 
+export interface LookParams {
+  subscription: number;
+  /** True lasts a minute, or until the subscription ends. */
+  looking?: boolean;
+}
+
 /** A line that a search found. */
 export interface Match {
   /** The handle. */
@@ -247,6 +323,13 @@ export interface Match {
   after: Array<string>;
   /** How many lines of this terminal were searched before it. */
   index: number;
+}
+
+export interface NotifyTestResult {
+  /** The notifiers that took it: `push`, `command`. */
+  delivered: Array<string>;
+  /** What the caller should know although the call succeeded. */
+  warnings: Array<string>;
 }
 
 /** What one source says of a program's state. */
@@ -293,6 +376,8 @@ export interface Pairing {
 
 export interface PairingParams {
   scope?: "control" | "view";
+  /** For the device. It wins over the name that the device gives. */
+  name?: string | null;
 }
 
 /** No parameters. */
@@ -402,6 +487,27 @@ export interface PromptResult {
   reason?: string;
   /** For `exited`: the program's status. */
   exitCode?: number | null;
+}
+
+/** The keys of a browser's `PushSubscription`. */
+export interface PushKeys {
+  /** In URL-safe Base64. */
+  p256dh: string;
+  /** In URL-safe Base64. */
+  auth: string;
+}
+
+export interface PushState {
+  /** The `applicationServerKey` to subscribe with, in URL-safe Base64. */
+  publicKey: string;
+  /** Where this caller's pushes go, if it gets any. */
+  endpoint: string | null;
+}
+
+export interface PushSubscribeParams {
+  /** The push service's `https` address. */
+  endpoint: string;
+  keys: PushKeys;
 }
 
 export interface ReadParams {
@@ -576,6 +682,8 @@ export interface SendParams {
   clientMutationId?: string | null;
   /** Send a paste with Enter even while a permission dialog is open. */
   force?: boolean;
+  /** Refuse unless `terminal.dialog` would still give this id. */
+  ifDialog?: string | null;
 }
 
 export interface SendResult {
@@ -756,6 +864,8 @@ export interface Terminal {
   logPath?: string | null;
   /** The newest of `terminal.commands`. It may be running. */
   lastCommand?: Command | null;
+  /** It, its launch or a long command has failed, and that is not yet seen. */
+  failed?: boolean;
 }
 
 export interface TerminalParams {
@@ -815,6 +925,16 @@ export interface WaitResult {
   program?: Program | null;
   /** For `settled`: the agent's last message, from a hook. */
   answer?: string;
+}
+
+export interface WithdrawParams {
+  /** A code or link from `pairing.create` or `ui.link`. */
+  code: string;
+}
+
+export interface WithdrawResult {
+  /** False if it had been used, or had expired. */
+  withdrawn: boolean;
 }
 
 /** Terminals run in a WSL distro. */

@@ -1,4 +1,4 @@
-import { requireCapabilities } from "./capabilities.js";
+import { NOTIFY, requireCapabilities } from "./capabilities.js";
 import type { Connection, Notification } from "./connection.js";
 import { OrcaError } from "./errors.js";
 import type { SendParams, SendResult, SubscribeParams, Viewport } from "./generated.js";
@@ -19,6 +19,7 @@ export type StreamEvent =
 
 const EVENT_TYPES = new Set(["reset", "output", "resized", "inputRejected", "exited", "ended"]);
 const DEFAULT_WINDOW = 1024 * 1024;
+const LOOK_MS = 60_000;
 
 interface Subscription {
   connection: Connection;
@@ -40,6 +41,7 @@ export class TerminalStream implements AsyncIterable<StreamEvent> {
   #attempt = 0;
   #queue: StreamEvent[] = [];
   #over = false;
+  #lookingUntil = 0;
   #failure: unknown;
   #wake: (() => void) | undefined;
 
@@ -100,6 +102,18 @@ export class TerminalStream implements AsyncIterable<StreamEvent> {
     current?.connection.notify("terminal.viewport", { subscription: current.id, ...viewport });
   }
 
+  /**
+   * Say whether a person sees this terminal, which holds its notifications back. True lasts a minute, so
+   * repeat it while they are active.
+   */
+  look(looking: boolean): void {
+    this.#lookingUntil = looking ? Date.now() + LOOK_MS : 0;
+    const current = this.#subscription;
+    if (current?.connection.capabilities.includes(NOTIFY)) {
+      current.connection.notify("terminal.look", { subscription: current.id, looking });
+    }
+  }
+
   /** Drop the output that has not been read, and carry on from the present screen with a reset. */
   skipAhead(): void {
     if (this.#over) return;
@@ -132,6 +146,7 @@ export class TerminalStream implements AsyncIterable<StreamEvent> {
         connection.routes.set(id, (notification) => this.#receive(notification));
         const wanted = this.#params.viewport;
         if (wanted && wanted !== viewport) this.setViewport(wanted);
+        if (Date.now() < this.#lookingUntil) this.look(true);
       })
       .catch((error) => {
         if (attempt === this.#attempt && connection.open) this.#finish(error);

@@ -11,7 +11,7 @@ export class TerminalList {
   constructor(link: Link) {
     const subscribe = () => {
       const { connection } = link;
-      connection?.routes.set(undefined, ({ method, params }) => {
+      connection?.routes.set("terminal.changed", ({ method, params }) => {
         if (method === "terminal.changed") this.#apply(params);
       });
       connection

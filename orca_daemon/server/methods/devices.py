@@ -1,13 +1,17 @@
-"""`pairing.create`, `ui.link`, `device.*` and `environment.list`."""
+"""`pairing.*`, `ui.link`, `device.*` and `environment.*`."""
 
 import asyncio
+import contextlib
+from collections.abc import Callable
 
+from orca_daemon.calling import pairing
 from orca_daemon.protocol import devices as wire
 from orca_daemon.protocol.base import Params
 from orca_daemon.protocol.errors import OrcaError
-from orca_daemon.protocol.local.environments import load_environments
+from orca_daemon.protocol.local.environments import SavedEnvironment, load_environments
 from orca_daemon.protocol.local.files import DamagedFileError
-from orca_daemon.protocol.pairing_code import PairingCode
+from orca_daemon.protocol.pairing_code import PairingCode, secret_of
+from orca_daemon.protocol.wire import USUAL_LISTENER
 from orca_daemon.server import ui
 from orca_daemon.server.call import Call, Handler
 
@@ -19,17 +23,31 @@ def _qr(text: str) -> list[str]:
 
 
 async def create_pairing(call: Call, params: wire.PairingParams) -> wire.Pairing:
+    with contextlib.suppress(OrcaError):  # the last good settings hold
+        await call.runtime.follow_settings()
     addresses = call.runtime.addresses
     if addresses.pairing is None:
-        raise OrcaError(
-            "unsupported",
-            "No other device can reach this daemon. Run `orca stop`, then "
-            "`orca serve --listen 0.0.0.0:6769`, or give --pairing-address for a proxy or tunnel.",
+        if failure := call.runtime.remote.failure:
+            raise OrcaError("unsupported", f"No other device can reach this daemon: {failure}")
+        remedy = (
+            f"`orca settings set server.listen {USUAL_LISTENER}` opens it to paired devices on your network. "
+            "For a proxy or a tunnel, set server.pairingAddress."
         )
-    secret, expires_at = call.runtime.codes.create(params.scope)
+        raise OrcaError(
+            "unsupported", f"No other device can reach this daemon. {remedy}", reason="not_listening"
+        )
+    secret, expires_at = call.runtime.codes.create(params.scope, params.name)
     code = PairingCode(secret, str(addresses.pairing), addresses.fingerprint).encode()
     url = f"{addresses.pairing}/#code={code}"
     return wire.Pairing(url, expires_at, code, await asyncio.to_thread(_qr, url))
+
+
+async def withdraw(call: Call, params: wire.WithdrawParams) -> wire.WithdrawResult:
+    try:
+        secret = secret_of(params.code)
+    except OrcaError as error:  # its code would tell a client that its own token is bad
+        raise OrcaError("invalid_argument", error.message) from None
+    return wire.WithdrawResult(call.runtime.codes.withdraw(secret))
 
 
 async def link_ui(call: Call, params: Params) -> wire.Link:
@@ -43,10 +61,14 @@ async def list_devices(call: Call, params: Params) -> wire.DeviceList:
     return wire.DeviceList(list(call.runtime.devices.current.values()))
 
 
+async def rename(call: Call, params: wire.DeviceRenameParams) -> wire.DeviceResult:
+    return wire.DeviceResult(await call.runtime.devices.rename(params.device, params.name))
+
+
 async def revoke(call: Call, params: wire.RevokeParams) -> wire.DeviceResult:
     device = await call.runtime.devices.revoke(params.device, spare=call.credential_id)
     if device.id == call.credential_id:  # a browser that signs itself out gets its answer first
-        call.after_reply.append(lambda: call.runtime.callers.revoke(device.id))
+        call.after_reply.append(lambda: call.runtime.cut_off(device.id))
     return wire.DeviceResult(device)
 
 
@@ -59,10 +81,39 @@ async def list_environments(call: Call, params: Params) -> wire.EnvironmentList:
     return wire.EnvironmentList([environment.public() for environment in saved.values()])
 
 
+async def _change_environments(call: Call, change: Callable[[], SavedEnvironment]) -> wire.EnvironmentResult:
+    try:
+        saved = await call.share.run_in_thread(lambda: change)
+    except OrcaError as error:
+        # These are about the other host. Passed on, they would seem to be about the caller's connection.
+        if error.code in ("unauthorized", "forbidden"):
+            raise OrcaError("invalid_argument", error.message) from None
+        raise
+    call.runtime.announce("environments")
+    return wire.EnvironmentResult(saved.public())
+
+
+async def add_environment(call: Call, params: wire.EnvironmentAddParams) -> wire.EnvironmentResult:
+    home, code = call.runtime.home, params.pairing_code
+    return await _change_environments(
+        call, lambda: pairing.add_environment(home, params.name, code, params.device_name)
+    )
+
+
+async def remove_environment(call: Call, params: wire.EnvironmentParams) -> wire.EnvironmentResult:
+    return await _change_environments(
+        call, lambda: pairing.remove_environment(call.runtime.home, params.name)
+    )
+
+
 HANDLERS: dict[str, Handler] = {
     "pairing.create": create_pairing,
+    "pairing.withdraw": withdraw,
     "ui.link": link_ui,
     "device.list": list_devices,
+    "device.rename": rename,
     "device.revoke": revoke,
     "environment.list": list_environments,
+    "environment.add": add_environment,
+    "environment.remove": remove_environment,
 }

@@ -1,4 +1,4 @@
-"""`status.get`, `rpc.discover`, `daemon.stop` and `shell.list`."""
+"""`status.get`, `rpc.discover`, `daemon.stop`, `shell.list` and `agent.list`."""
 
 import asyncio
 import functools
@@ -8,10 +8,10 @@ import sys
 
 from msgspec import Raw
 
-from orca_daemon.launch import list_shells
+from orca_daemon.launch import list_agents, list_shells
 from orca_daemon.protocol.base import Params
 from orca_daemon.protocol.errors import OrcaError
-from orca_daemon.protocol.hosts import ShellList, Status, StopParams, StopResult
+from orca_daemon.protocol.hosts import AgentList, ShellList, Status, StopParams, StopResult
 from orca_daemon.protocol.local.installation import check_installation
 from orca_daemon.protocol.versions import CAPABILITIES, PROTOCOL_VERSION, VERSION
 from orca_daemon.screen import DEFAULT_ENGINE
@@ -48,9 +48,14 @@ async def status(call: Call, params: Params) -> Status:
         if not any(error.message in warning for warning in warnings):
             warnings.append(error.message)
     try:
-        await runtime.settings.load()
+        await runtime.follow_settings()
     except OrcaError as error:
         warnings.append(error.message)
+    warnings += filter(None, [runtime.remote.failure])
+    # A device learns nothing of the others.
+    devices = runtime.devices.names.items()
+    shown = {key: name for key, name in devices if call.scope == "owner" or key == call.credential_id}
+    warnings += runtime.notifier.warnings(shown)
     return Status(
         version=VERSION,
         protocol_version=PROTOCOL_VERSION,
@@ -99,9 +104,17 @@ async def shells(call: Call, params: Params) -> ShellList:
     return await asyncio.to_thread(list_shells, call.runtime.host, settings.terminal.shell)
 
 
+async def agents(call: Call, params: Params) -> AgentList:
+    profiles = call.runtime.pool.profiles
+    await profiles.refresh()
+    found = functools.partial(list_agents, call.runtime.host, profiles.current)
+    return AgentList(await call.share.run_in_thread(lambda: found))
+
+
 HANDLERS: dict[str, Handler] = {
     "status.get": status,
     "rpc.discover": discover,
     "daemon.stop": stop,
     "shell.list": shells,
+    "agent.list": agents,
 }

@@ -34,6 +34,20 @@ async def _seen(call: Call, params: TerminalParams) -> TerminalResult:
     return TerminalResult(terminal.describe())
 
 
+async def _dialog(call: Call, params: TerminalParams) -> wire.DialogResult:
+    terminal = call.runtime.pool.find(params.terminal)
+
+    def look() -> wire.DialogResult:
+        if not (terminal.life.running and (tracker := terminal.tracker)):
+            return wire.DialogResult(None, None, None)
+        dialog = terminal.controls.dialogs.current()
+        return wire.DialogResult(
+            tracker.program, dialog, tracker.standing.reports.answer if tracker.standing else None
+        )
+
+    return await call.share.run(look)
+
+
 async def _explain(call: Call, params: TerminalParams) -> wire.ExplainResult:
     pool = call.runtime.pool
     terminal = pool.find(params.terminal)
@@ -45,5 +59,6 @@ HANDLERS: dict[str, Handler] = {
     "terminal.prompt": _prompt,
     "terminal.report": _report,
     "terminal.seen": _seen,
+    "terminal.dialog": _dialog,
     "terminal.explain": _explain,
 }

@@ -4,6 +4,7 @@ from orca_daemon.protocol import streams as wire
 from orca_daemon.protocol.base import Params, Result
 from orca_daemon.protocol.catalog import LOSSLESS_SCOPE, allows
 from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.notify import LookParams
 from orca_daemon.protocol.terminals import ListResult
 from orca_daemon.server.call import Call, Handler
 from orca_daemon.server.methods.terminals import refresh_all
@@ -38,6 +39,21 @@ async def _viewport(call: Call, params: wire.ViewportParams) -> Result:
     return Result()
 
 
+async def _look(call: Call, params: LookParams) -> Result:
+    audience, number = call.runtime.notifier.audience, params.subscription
+    if (subscription := _session(call).find(number)) and params.looking:
+        handle = subscription.terminal.record.handle
+        audience.look(number, handle, call.credential_id, speaks_for_all=call.scope != "view")
+    else:
+        audience.leave(number)
+    return Result()
+
+
+async def _host_events(call: Call, params: Params) -> Result:
+    _session(call).follow_host(call.runtime.watchers, is_owner=call.scope == "owner")
+    return Result()
+
+
 async def _unsubscribe(call: Call, params: wire.SubscriptionParams) -> Result:
     _session(call).unsubscribe(params.subscription)
     return Result()
@@ -55,6 +71,8 @@ HANDLERS: dict[str, Handler] = {
     "terminal.subscribe": _subscribe,
     "terminal.ack": _ack,
     "terminal.viewport": _viewport,
+    "terminal.look": _look,
     "terminal.unsubscribe": _unsubscribe,
     "events.subscribe": _events,
+    "host.subscribe": _host_events,
 }

@@ -1,4 +1,4 @@
-"""What one WebSocket has open: its subscriptions and its event feed."""
+"""What one WebSocket has open: its subscriptions and its event feeds."""
 
 import asyncio
 import contextlib
@@ -8,10 +8,12 @@ import secrets
 from collections.abc import Callable
 
 from orca_daemon.concurrency import Share, Tasks
+from orca_daemon.notify.audience import Audience
 from orca_daemon.protocol import streams as wire
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.wire import INPUT_HEADER
 from orca_daemon.server.streams.events import EventFeed
+from orca_daemon.server.streams.host_feed import HostFeed
 from orca_daemon.server.streams.sink import Sink
 from orca_daemon.server.streams.subscription import Subscription
 from orca_daemon.terminals.input.keys import is_typing
@@ -28,8 +30,9 @@ _log = logging.getLogger(__name__)
 
 
 class Session:
-    def __init__(self, pool: Pool, sink: Sink, share: Share) -> None:
+    def __init__(self, pool: Pool, sink: Sink, share: Share, audience: Audience) -> None:
         self._pool = pool
+        self._audience = audience
         self._sink = sink
         self._share = share
         self._tasks = Tasks()
@@ -39,6 +42,7 @@ class Session:
             int, str
         ] = {}  # the error for input that was sent before its client heard of the end
         self._feed: EventFeed | None = None
+        self._leave_host: Callable[[], None] | None = None
 
     async def subscribe(
         self, terminal: Terminal, params: wire.SubscribeParams
@@ -83,6 +87,17 @@ class Session:
 
         return start
 
+    def follow_host(self, watchers: set[Callable[[str], None]], *, is_owner: bool) -> None:
+        async def stream() -> None:
+            with contextlib.suppress(ConnectionError):
+                await feed.stream()
+
+        if not self._leave_host:
+            feed = HostFeed(self._sink, is_owner=is_owner)
+            watchers.add(feed.note)
+            self._leave_host = lambda: watchers.discard(feed.note)
+            self._tasks.start(stream())
+
     def find(self, number: int) -> Subscription | None:
         """None for a stream that has just ended, which its client may not know yet."""
         if number not in self._subscriptions and number not in self._ended:
@@ -121,6 +136,8 @@ class Session:
         if self._feed:
             self._pool.watchers.remove(self._feed.note)
             self._feed = None
+        if self._leave_host:
+            self._leave_host()
         await self._tasks.close()
 
     async def _stream(self, subscription: Subscription) -> None:
@@ -140,6 +157,7 @@ class Session:
     def _end(self, number: int, code: str) -> None:
         if subscription := self._subscriptions.pop(number, None):
             subscription.leave()
+            self._audience.leave(number)
             if task := self._streams.pop(number, None):
                 task.cancel()
             self._ended[number] = code

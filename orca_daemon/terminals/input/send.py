@@ -32,6 +32,7 @@ MAX_KEYS = 4096
 _START_PATIENCE_SECONDS = 2.0
 _CANONICAL_LINE_BYTES = 4095 if sys.platform == "linux" else 1023
 _WITHHELD = "A permission dialog opened meanwhile, so Enter was not pressed. The text may be lost."
+_MOVED_ON = "The dialog closed before all of the answer was typed, so the rest was withheld."
 _CUT = (
     "The program reads whole lines (canonical mode), and the kernel cuts a line after "
     f"{_CANONICAL_LINE_BYTES:,} bytes."
@@ -48,6 +49,11 @@ class Recipient(Protocol):
     def reads_whole_lines(self) -> bool: ...
 
 
+class Questions(Protocol):
+    def require(self, dialog_id: str, typed: str, *, input_waits: bool) -> Callable[[], bool]:
+        """Refuse unless that dialog is open, and return the test of whether it still is."""
+
+
 @dataclass(slots=True)
 class Sender:
     _pty: Pty
@@ -56,6 +62,7 @@ class Sender:
     _recipient: Recipient
     _ledger: Ledger[SendResult]
     _refuse_approval: Callable[[], OrcaError | None]  # gives the refusal while a permission dialog is open
+    _questions: Questions
 
     async def send(
         self, params: SendParams, on_typing: Callable[[], None] | None, mutation: Mutation | None = None
@@ -67,6 +74,9 @@ class Sender:
         may_approve = params.paste is not None and (params.enter or ENTER in keys) and not params.force
         if may_approve and (refusal := self._refuse_approval()):
             raise refusal
+        asked = None
+        if params.if_dialog:
+            asked = self._questions.require(params.if_dialog, text.decode() + paste, input_waits=bool(queue))
 
         if on_typing and (is_typing(text) or paste or keys or params.enter):
             on_typing()
@@ -83,6 +93,11 @@ class Sender:
                 warnings.append(_WITHHELD)
             return _WITHHELD not in warnings
 
+        def same_dialog() -> bool:
+            if asked and _MOVED_ON not in warnings and not asked():
+                warnings.append(_MOVED_ON)
+            return _MOVED_ON not in warnings
+
         items = [Item(text, len(text))] if text else []
         items += self._encoded_items(paste, keys)
         if params.enter:
@@ -92,6 +107,8 @@ class Sender:
             item.guard = params.if_foreground_pid
             if may_approve:
                 item.allowed = no_dialog
+            elif asked and item.gap:
+                item.allowed = same_dialog
             if not queue.held:  # otherwise the shell is still starting, and has set no modes yet
                 item.resolve()
         result.bytes_written = len(interrupt) + _length(items)
@@ -104,7 +121,8 @@ class Sender:
         # Wait for a new terminal's shell, so that a read that follows this send sees its effect. Wait for a
         # guarded Enter too, so that the caller learns if it was withheld.
         deadline = time.monotonic() + _START_PATIENCE_SECONDS
-        while (queue.held or (may_approve and queue)) and await self._output.changes.wait_before(deadline):
+        guarded = may_approve or asked
+        while (queue.held or (guarded and queue)) and await self._output.changes.wait_before(deadline):
             pass
         if not mutation:  # a repeat gets the first count, which the keys' encoding may have changed since
             result.bytes_written = len(interrupt) + _length(items)

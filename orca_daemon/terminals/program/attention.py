@@ -1,4 +1,4 @@
-"""A program's calls for attention, the bell and notifications. They last until input, or `terminal.seen`."""
+"""Calls for attention: the bell, a notification and a failure. They last until input, or `terminal.seen`."""
 
 import time
 from collections.abc import Callable
@@ -20,6 +20,7 @@ class Attention:
         on_record_change: Callable[[], None],
     ) -> None:
         self.notification = memory.load(Slot.NOTIFICATION).decode() or None
+        self.typed_at = 0.0
         self._record = record
         self._memory = memory
         self._on_change = on_change
@@ -37,14 +38,22 @@ class Attention:
             self._set(True, one_line(texts[-1]) or self.notification)
 
     def on_input(self, data: bytes) -> None:
+        self.typed_at = time.monotonic()
         # A bell that follows Enter is a command's.
-        self._key_at = -_KEY_SECONDS if data.endswith((b"\r", b"\n")) else time.monotonic()
+        self._key_at = -_KEY_SECONDS if data.endswith((b"\r", b"\n")) else self.typed_at
         self._tab = data.endswith(b"\t")
-        if self._record.attention:
+        if self._record.attention or self._record.failed:
             self.clear()
 
     def clear(self) -> None:
         self._set(False, None)
+        self.set_failed(False)
+
+    def set_failed(self, failed: bool) -> None:
+        if failed != self._record.failed:
+            self._record.failed = failed
+            self._on_record_change()
+            self._on_change()
 
     def _set(self, wanted: bool, notification: str | None) -> None:
         if (wanted, notification) != (self._record.attention, self.notification):

@@ -49,6 +49,7 @@ class Record(_Stored, kw_only=True):
     launch: PendingLaunch | None
     pid: int = 0
     attention: bool = False
+    failed: bool = False  # and nobody has seen that yet
     status: str = "running"
     exit_code: int | None = None
     signal: str | None = None

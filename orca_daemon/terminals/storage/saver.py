@@ -51,6 +51,11 @@ class Saver:
         self._stored: Cursor | None = None  # how far the screen and the journal on disk reach
         self._screen_bytes = self._journal_bytes = 0
 
+    @property
+    def is_due(self) -> bool:
+        """Whether something has changed since the last save, or that save has failed."""
+        return self._timer is not None
+
     def record_changed(self) -> None:
         self._memory.store_record(self._record)
         self.save_soon()

@@ -4,12 +4,26 @@ import sys
 
 from orca_cli import console, output
 from orca_cli.context import Context
-from orca_cli.flags import choice, verb
+from orca_cli.flags import Flag, choice, verb
+from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.wire import USUAL_LISTENER
 
 _MARGIN = 4  # modules; the standard's quiet zone
 # (upper is light, lower is light) -> cell. Ink stands for light, which suits a dark theme with no colour.
 _CELLS = {(True, True): "█", (True, False): "▀", (False, True): "▄", (False, False): " "}
 _WHITE_ON_BLACK = "\x1b[38;5;231;48;5;16m{}\x1b[m"
+_OFFER = f"""\
+No other device can reach this daemon yet. It can listen on {USUAL_LISTENER}, from now on and after restarts.
+Anyone on any network that this machine joins can then connect to that port, over TLS, and load the sign-in
+page. Only a device that you pair gets further, and one with the control scope has a shell here, as you.
+Turn it on? [y/N] """
+
+
+def _asks_to_listen(context: Context) -> bool:
+    if context.as_json or not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    print(_OFFER, end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _draw(modules: list[str]) -> list[str]:
@@ -24,10 +38,20 @@ def _draw(modules: list[str]) -> list[str]:
 @verb(
     "Print a one-time code, link and QR code that pair a phone or another machine.",
     choice("scope", ("view", "control"), "What the device may do. Default: control."),
-    examples=["orca pair", "orca pair --scope view"],
+    Flag("name", "NAME", "What `orca device list` will call the device."),
+    Flag("listen", None, f"If no device can reach the daemon, set server.listen to {USUAL_LISTENER} first."),
+    examples=["orca pair", "orca pair --scope view --name tablet", "orca pair --listen"],
 )
 def pair(context: Context) -> None:
-    result = context.call("pairing.create")
+    agreed = context.params.pop("listen", False)
+    try:
+        result = context.call("pairing.create")
+    except OrcaError as error:
+        if error.data.get("reason") != "not_listening" or not (agreed or _asks_to_listen(context)):
+            raise
+        context.call("settings.set", {"key": "server.listen", "value": USUAL_LISTENER})
+        context.note("Listening from now on. `orca settings set server.listen --unset` turns it off.")
+        result = context.call("pairing.create")
     if not context.as_json:
         style = _WHITE_ON_BLACK if sys.stdout.isatty() else "{}"
         with console.escapes_enabled():

@@ -37,6 +37,7 @@ def _key_names(text: str) -> list[str]:
     Flag("enter", None, "Press Enter so that a TUI takes it as a submit."),
     Flag("interrupt", None, "Press Ctrl-C at once, and drop input that is still queued."),
     Flag("if-foreground-pid", "PID", "Refuse unless this process is in the foreground.", int),
+    Flag("if-dialog", "ID", "Refuse unless the dialog that `terminal dialog` showed is still open."),
     Flag("force", None, "Send a paste with --enter even while a permission dialog is open."),
     Flag("client-mutation-id", "ID", "Repeating it sends nothing again."),
     examples=[
@@ -95,6 +96,8 @@ def _send_parts(context: Context, kind: str, parts: list[str]) -> dict[str, Any]
     if "clientMutationId" in params:
         for number, call in enumerate(calls[1:], start=2):
             call["clientMutationId"] += f"#{number}"
+    for call in calls[1:]:
+        call.pop("ifDialog", None)  # the first part changes the dialog
     calls[0] |= first
     calls[-1] |= last
     total: dict[str, Any] = context.call("terminal.send", calls[0])
