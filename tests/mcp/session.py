@@ -58,8 +58,8 @@ class Session:
 
 
 @contextlib.asynccontextmanager
-async def serving(daemon, *flags, bound=BOUND, mode="legacy", env=None):
-    """`legacy` is the handshake that today's agents use."""
+async def serving(daemon, *flags, bound=BOUND, mode="auto", env=None):
+    """With the mode `legacy` the client speaks the MCP of before 2026, as many agents do."""
     server = StdioServerParameters(
         command=ORCA, args=["mcp", *flags], env=daemon.env | (env or {}), cwd=daemon.user_home
     )

@@ -19,7 +19,7 @@ WRITERS = {"terminal_create", "terminal_run", "terminal_send", "terminal_prompt"
 
 async def test_the_tools_are_annotated_and_listing_them_starts_no_daemon(new_daemon):
     daemon = new_daemon()
-    async with serving(daemon, mode="auto") as orca:
+    async with serving(daemon, mode="legacy") as orca:
         tools = (await orca.client.list_tools()).tools
         assert {tool.name for tool in tools if tool.annotations.read_only_hint} == READERS
         assert {tool.name for tool in tools if tool.annotations.destructive_hint} == WRITERS

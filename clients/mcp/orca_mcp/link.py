@@ -7,18 +7,21 @@ has its own: a cancelled wait stops holding back a flood, and a cancelled prompt
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from orca_client import AsyncClient, OrcaError
+from orca_client import OrcaError
+
+if TYPE_CHECKING:
+    from orca_client import AsyncClient
 
 _ABSENCE_SECONDS = 5.0  # for a daemon to come back from a restart
 _RETRY_SECONDS = 0.2
 
 
 class Link:
-    def __init__(self, client: AsyncClient) -> None:
+    def __init__(self, client: "AsyncClient") -> None:
         self._client = client
 
     async def ask(self, method: str, /, **keywords: Any) -> dict[str, Any]:

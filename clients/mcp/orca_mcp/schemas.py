@@ -40,6 +40,10 @@ def input_schema(tool: Tool, options: Options) -> Schema:
             "description": f"In milliseconds. A call returns by {options.max_wait_ms} at the latest, and "
             "says how to go on.",
         }
+    if "cwd" in properties:  # the client fills it in, which the wire's description does not say
+        properties["cwd"] |= {
+            "description": "Default: the project's folder, else yours, or a remote host's home."
+        }
     if options.project and "project" in properties:
         properties["project"] |= {"enum": [options.project]}
     return {"type": "object", "properties": properties, "required": wire["required"]}

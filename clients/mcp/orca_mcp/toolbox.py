@@ -8,7 +8,8 @@ from typing import Any
 
 import anyio
 
-from orca_client import AsyncClient, OrcaError
+import orca_client
+from orca_client import OrcaError
 from orca_mcp import advice, arguments, confinement, words
 from orca_mcp.actions import ACTIONS, Call
 from orca_mcp.link import Link
@@ -81,7 +82,8 @@ class Toolbox:
 
     @contextlib.asynccontextmanager
     async def _link(self) -> AsyncIterator[Link]:
-        client = AsyncClient(environment=self._options.environment)
+        # Named only here, so that aiohttp is not loaded while the agent waits for the list of tools.
+        client = orca_client.AsyncClient(environment=self._options.environment)
         try:
             yield Link(client)
         finally:

@@ -78,9 +78,11 @@ def _openai_responses(turn):
         name, arguments = turn.tool_call(
             name, key, sandbox_permissions="require_escalated", justification="May I make a file?"
         )
+        namespace, _, name = name.rpartition(".")
         call = {
             "type": "function_call",
             "call_id": f"call_{turn.number}",
+            **({"namespace": namespace} if namespace else {}),
             "name": name,
             "arguments": json.dumps(arguments),
         }

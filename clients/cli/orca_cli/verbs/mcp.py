@@ -1,5 +1,6 @@
 """`orca mcp`. Only running it imports the server, which is slow to load and may not be installed."""
 
+import gc
 import sys
 
 from orca_cli import output
@@ -30,6 +31,8 @@ def mcp(context: Context) -> None:
         raise UsageError(f"--max-chars must be at least {_LEAST_CHARS}.")
     if not 0 < max_wait_ms < 2**31:
         raise UsageError(f"--max-wait-ms must be from 1 to {2**31 - 1}.")
+    # Codex starts its first turn without a server that takes over a second, and the SDK needs most of one.
+    gc.disable()
     try:
         from orca_mcp.options import Options
         from orca_mcp.server import serve
@@ -39,6 +42,8 @@ def mcp(context: Context) -> None:
             f"`orca mcp` needs the mcp extra ({error}). Install it with {sys.executable} -m pip install "
             "'orca-daemon[mcp]', or in a clone of the project with pip install '.[mcp]'.",
         ) from None
+    gc.freeze()
+    gc.enable()
     if sys.stdin.isatty():
         output.note("This speaks MCP, and is for an agent to start: claude mcp add orca -- orca mcp")
     serve(Options(max_chars, max_wait_ms, "readOnly" in params, params.get("project"), context.environment))
