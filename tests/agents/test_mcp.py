@@ -19,9 +19,9 @@ pytestmark = [
 ]
 
 _MANUAL = Path(__file__).parents[2] / "docs" / "mcp.md"
-# One turn, with our tools allowed. The prompt follows.
+# One turn, with our tools loaded from the start and allowed. The prompt follows.
 _ONE_TURN = {
-    "claude": "claude --allowedTools mcp__orca --print",
+    "claude": "ENABLE_TOOL_SEARCH=false claude --allowedTools mcp__orca --print",
     "codex": "codex exec -c mcp_servers.orca.required=true "
     "-c mcp_servers.orca.default_tools_approval_mode=approve",
     "gemini": "GEMINI_CLI_TRUST_WORKSPACE=true gemini --approval-mode yolo --prompt",
@@ -40,10 +40,6 @@ _CALLS = [
 def test_it_starts_a_server_reads_its_output_and_cannot_close_itself(tmp_path_factory, name):
     [add] = re.findall(rf"^{name} mcp add .* orca mcp$", _MANUAL.read_text(), re.MULTILINE)
     calls = copy.deepcopy(_CALLS)
-    if name == "claude":  # it offers a server's tools only once its model has asked for them
-        calls.insert(
-            0, ["ToolSearch", {"query": "select:" + ",".join(f"mcp__orca__{tool}" for tool in TOOLS)}]
-        )
     if name == "gemini":
         calls[0][1]["wait_for_previous"] = True  # it invites its model to add this to any call
     with Sandbox(tmp_path_factory.mktemp("s")) as sandbox:
@@ -66,7 +62,7 @@ def test_it_starts_a_server_reads_its_output_and_cannot_close_itself(tmp_path_fa
 
         *_, last = (event for event in sandbox.model_events() if "results" in event)
         assert all(any(offered.endswith(tool) for offered in last["tools"]) for tool in TOOLS), last["tools"]
-        created, waited, read, busy, own = map(json.dumps, last["results"][-len(_CALLS) :])
+        created, waited, read, busy, own = map(json.dumps, last["results"])
         web = daemon.call("terminal.show", terminal="web")["terminal"]
         [serving] = (
             line for line in daemon.call("terminal.read", terminal="web")["lines"] if " port " in line

@@ -1,5 +1,6 @@
 """What `--project` lets a call name."""
 
+import hashlib
 import ntpath
 import posixpath
 from pathlib import PurePath, PurePosixPath, PureWindowsPath
@@ -61,6 +62,8 @@ def in_project(params: dict[str, Any], project: str) -> dict[str, Any]:
         raise OrcaError(
             "forbidden", f"This server is confined to the project {project!r}. Leave project out."
         )
+    if given := params.get("clientMutationId"):  # an id that another project has used must not matter here
+        params = params | {"clientMutationId": hashlib.sha256(f"{project}/{given}".encode()).hexdigest()}
     return params | {"project": project}
 
 
