@@ -131,8 +131,8 @@ def test_it_will_not_type_into_or_close_its_own_terminal(daemon, tmp_path, start
 
 
 def test_a_process_id_counts_only_for_a_running_terminal_on_this_machine():
-    own, here = OwnTerminal.find(), socket.gethostname()
-    terminal = {"handle": "term_1", "status": "running", "pid": os.getppid()}
-    assert own.matches(terminal, here)
-    assert not own.matches(terminal, f"not-{here}")
-    assert not own.matches(terminal | {"status": "lost"}, here)
+    own, here = OwnTerminal(), socket.gethostname()
+    terminal = {"handle": "term_1", "status": "running", "pid": os.getppid(), "program": None}
+    assert own.may_be(terminal, here, None)
+    assert not own.may_be(terminal, f"not-{here}", None)
+    assert not own.may_be(terminal | {"status": "lost"}, here, None)

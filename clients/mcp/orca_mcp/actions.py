@@ -22,12 +22,16 @@ class Call(NamedTuple):
     link: Link
     status: Result  # the daemon's
     own: OwnTerminal
+    conversation: object  # the caller's, if its client says
     max_chars: int
     deadline: float  # for waiting, by `time.monotonic`
 
     @property
     def handle(self) -> str:
         return str(self.params["terminal"])
+
+    def may_come_from(self, terminal: Result) -> bool:
+        return self.own.may_be(terminal, self.status["hostname"], self.conversation)
 
     def keywords(self, **more: object) -> Result:
         """The parameters for the client's method, with a timeout that keeps to the deadline."""
@@ -53,12 +57,13 @@ async def _create(call: Call) -> Reply:
         result = await call.link.ask("terminal_plan", **call.keywords())
     else:
         result = await call.ask_with_id()
+        call.own.note_created(result["terminal"]["handle"], call.conversation)
     return fit(Reply(result, words.created), call.max_chars)
 
 
 async def _list(call: Call) -> Reply:
     terminals = (await call.ask())["terminals"]
-    own = [one["handle"] for one in terminals if call.own.matches(one, call.status["hostname"])]
+    own = [one["handle"] for one in terminals if call.may_come_from(one) and not call.own.is_shared]
     whole = Reply({"terminals": terminals}, words.listed, tuple(f"You run in {handle}." for handle in own))
     if whole.size <= call.max_chars:
         return whole

@@ -34,9 +34,10 @@ async def _serve(toolbox: Toolbox) -> None:
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        conversation = (context.meta or {}).get("threadId")  # Codex's
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(_report_progress, context)
-            reply = await toolbox.call(params.name, params.arguments or {})
+            reply = await toolbox.call(params.name, params.arguments or {}, conversation)
             tasks.cancel_scope.cancel()
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=reply.text)],

@@ -25,17 +25,17 @@ _GRACE_SECONDS = 10.0  # past the longest wait, for the daemon to answer
 class Toolbox:
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._own = OwnTerminal.find()
+        self._own = OwnTerminal()
         self._send_order = asyncio.Lock()  # calls have a connection each, so nothing else keeps keys in order
         self.tools = {name: tool for name, tool in TOOLS.items() if tool.read_only or not options.read_only}
         self.input_schemas = {name: input_schema(tool, options) for name, tool in self.tools.items()}
 
-    async def call(self, name: str, written: dict[str, Any]) -> Reply:
+    async def call(self, name: str, written: dict[str, Any], conversation: object) -> Reply:
         params: Result = {}
         try:
             tool = self._tool(name)
             params = arguments.parse(tool, self.input_schemas[name], written)
-            return self._without_absent_tools(await self._in_time(tool, params))
+            return self._without_absent_tools(await self._in_time(tool, params, conversation))
         except OrcaError as error:
             failure = {"error": {"code": error.code, "message": error.message, "data": error.data}}
             reply = Reply(
@@ -57,15 +57,14 @@ class Toolbox:
             advice=tuple(one for one in reply.advice if not any(name in one for name in absent))
         )
 
-    async def _in_time(self, tool: Tool, params: Result) -> Reply:
-        wait_seconds = self._options.max_wait_ms / 1000
+    async def _in_time(self, tool: Tool, params: Result, conversation: object) -> Reply:
+        max_chars, wait_seconds = self._options.max_chars, self._options.max_wait_ms / 1000
         deadline = time.monotonic() + wait_seconds
         with anyio.move_on_after(wait_seconds + _GRACE_SECONDS):
             async with self._turn(tool), self._link() as link:
                 status = await link.ask("status_get")
-                confined = await self._confined(link, tool, params, status["hostname"])
-                call = Call(tool, confined, link, status, self._own, self._options.max_chars, deadline)
-                return await ACTIONS[tool.name](call)
+                call = Call(tool, params, link, status, self._own, conversation, max_chars, deadline)
+                return await ACTIONS[tool.name](call._replace(params=await self._confined(call)))
         raise OrcaError(
             "runtime_unavailable" if tool.read_only else "outcome_unknown",
             "The daemon did not answer in time.",
@@ -90,20 +89,18 @@ class Toolbox:
             with anyio.CancelScope(shield=True):  # the SDK cancels every await of a cancelled call
                 await client.close()
 
-    async def _confined(self, link: Link, tool: Tool, params: Result, hostname: str) -> Result:
-        project = self._options.project
-        if project and "project" in tool.parameters:
+    async def _confined(self, call: Call) -> Result:
+        """Return the parameters to carry the call out with, or refuse it."""
+        project, params = self._options.project, call.params
+        if project and "project" in call.tool.parameters:
             params = confinement.in_project(params, project)
         if project and "cwd" in params:
-            await confinement.insist_on_projects_folder(link, project, params["cwd"], params.get("shell"))
+            await confinement.insist_on_projects_folder(
+                call.link, project, params["cwd"], params.get("shell")
+            )
         if "terminal" not in params:
             return params
-        terminal = await confinement.find_terminal(link, params["terminal"], project)
-        if not tool.read_only and self._own.matches(terminal, hostname):
-            raise OrcaError(
-                "forbidden",
-                f"{terminal['handle']} is your own terminal: this server runs in it, so it will not type "
-                "into it or close it. Start another with terminal_create.",
-                reason="own_terminal",
-            )
+        terminal = await confinement.find_terminal(call.link, params["terminal"], project)
+        if not call.tool.read_only and call.may_come_from(terminal):
+            raise OrcaError("forbidden", self._own.refusal(terminal["handle"]), reason="own_terminal")
         return params | {"terminal": terminal["handle"]}
