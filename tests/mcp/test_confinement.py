@@ -15,7 +15,7 @@ from tests.support.daemon import ORCA
 from tests.support.far_host import cable, caller, far  # noqa: F401
 
 WRITES = {"run": {"command": "touch ~/typed"}, "send": {"text": "x"}, "prompt": {"text": "x"}, "close": {}}
-READS = {"read": {}, "wait": {"for": "prompt"}}
+READS = {"read": {}, "wait": {"for": "prompt"}, "search": {"pattern": "needle"}}
 
 
 def handles(daemon):
@@ -61,6 +61,13 @@ async def test_a_project_hides_every_other_terminal(daemon):
             assert ran["output"] == f"{meant}\n"
         assert [one["handle"] for one in (await orca.call("list"))["terminals"]] == [made["handle"], impostor]
 
+        for terminal in (loose, other):
+            wait(daemon, terminal, "text", pattern="^needle")
+        found = await orca.call("search", pattern="^needle|^term_")
+        assert {one["terminal"] for one in found["searched"] + found["matches"]} == {made["handle"], impostor}
+        assert (await orca.call("search", pattern="^term_", terminal="build"))["matches"]
+
+        assert await orca.refused("search", pattern="needle", project="api-secrets") == "forbidden"
         assert await orca.refused("list", project="api-secrets") == "forbidden"
         assert await orca.refused("create", project="api-secrets") == "forbidden"
         for cwd in ("/", "~", "..", "src/../../api-secrets", str(daemon.user_home / "api-secrets")):

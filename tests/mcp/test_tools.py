@@ -13,7 +13,7 @@ from tests.mcp.session import serving
 from tests.support import stand_in_agent
 from tests.support.programs import need
 
-READERS = {"terminal_list", "terminal_read", "terminal_wait"}
+READERS = {"terminal_list", "terminal_read", "terminal_wait", "terminal_search"}
 WRITERS = {"terminal_create", "terminal_run", "terminal_send", "terminal_prompt", "terminal_close"}
 
 
@@ -131,8 +131,23 @@ async def test_a_flood_is_cut_and_the_rest_can_be_had(daemon):
             paged += page["lines"]
         assert [line for line in paged if line.startswith("line")] == expected
 
+        found = await orca.call("search", pattern="^line 2000 ", context=1)
+        assert not found["truncated"] and "advice" not in found
+        assert orca.text.splitlines()[1:] == [
+            expected[1998],
+            f"[cursor {found['matches'][0]['cursor']}] {expected[1999]}",
+            expected[2000],
+        ]
+        found = await orca.call("search", pattern="^line", terminal=handle, limit=5000)
+        assert found["truncated"] and "4,000 found" in orca.text
+        assert (found["matches"][0]["line"], found["matches"][-1]["line"]) == (expected[0], expected[-1])
+
         read = await orca.call("read", terminal=handle)
         assert read["truncated"] and {expected[0], expected[-1]} <= set(read["lines"])
+
+        await orca.call("run", terminal=handle, command="printf '%030000d%s%030000d\\n' 0 nee''dle 0")
+        [match] = (await orca.call("search", pattern="needle"))["matches"]
+        assert match["line"][slice(*match["spans"][0])] == "needle" and "0needle0" in orca.text
 
         for command in ("seq 1000000", "head -c 300000 /dev/zero | tr '\\0' '\"'; echo 1000000"):
             ran = await orca.call("run", terminal=handle, command=command)

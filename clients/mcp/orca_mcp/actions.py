@@ -14,6 +14,7 @@ from orca_mcp.reply import Reply, Result, fit, most
 from orca_mcp.tools import Tool
 
 _NAMES_SHARE = 0.5  # of a list that does not fit, for the names of those that are left out
+_EXCERPT_CHARS = 400
 
 
 class Call(NamedTuple):
@@ -159,6 +160,37 @@ async def _prompt(call: Call) -> Reply:
     )
 
 
+async def _search(call: Call) -> Reply:
+    result = await call.ask()
+    reply = Reply(result, words.searched)
+    if result["limited"]:
+        reply = reply.advising("There are more matches than these. Narrow the pattern, or give terminal.")
+    if result["truncated"]:
+        reply = reply.advising("Some text is no longer kept, or was not reached, so a match may be missing.")
+    if reply.size <= call.max_chars:
+        return reply
+    lighter = {
+        "matches": [_around_the_match(match) for match in result["matches"]],
+        "searched": [terminal for terminal in result["searched"] if terminal["count"]],
+        "truncated": True,
+    }
+    the_rest = "Not all of it fitted. Narrow the pattern, or use terminal_read from a match's cursor."
+    return fit(reply._replace(result=result | lighter).advising(the_rest), call.max_chars)
+
+
+def _around_the_match(match: Result) -> Result:
+    """Shorten a long line. Cutting its middle out, as for other text, could take the match with it."""
+    line, spans = match["line"], match["spans"]
+    if len(line) <= _EXCERPT_CHARS:
+        return match
+    start = max(spans[0][0] - _EXCERPT_CHARS // 3, 0) if spans else 0
+    end = start + _EXCERPT_CHARS
+    before, after = "..." * (start > 0), "..." * (end < len(line))
+    shift = len(before) - start
+    kept = [[first + shift, min(last, end) + shift] for first, last in spans if first < end]
+    return match | {"line": f"{before}{line[start:end]}{after}", "spans": kept}
+
+
 async def _close(call: Call) -> Reply:
     return fit(Reply(await call.ask_once(), words.closed), call.max_chars)
 
@@ -178,5 +210,6 @@ ACTIONS: dict[str, Callable[[Call], Awaitable[Reply]]] = {
     "terminal_read": _read,
     "terminal_wait": _wait,
     "terminal_prompt": _prompt,
+    "terminal_search": _search,
     "terminal_close": _close,
 }

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import groupby
 
 from orca_mcp.reply import Result
 
@@ -61,6 +62,20 @@ def prompted(result: Result) -> Iterator[str]:
     if result["answer"]:
         yield "Answer:" if result["answerSource"] == "report" else "Drawn on the screen since the prompt:"
         yield result["answer"]
+
+
+def searched(result: Result) -> Iterator[str]:
+    found = [terminal for terminal in result["searched"] if terminal["count"]]
+    for terminal in found:
+        yield f"{terminal['count']:,} found in {name(terminal | {'handle': terminal['terminal']})}."
+    for handle, matches in groupby(result["matches"], lambda match: match["terminal"]):
+        if len(found) != 1:
+            yield f"In {handle}:"
+        for match in matches:
+            place = match["source"] if match["cursor"] is None else f"cursor {match['cursor']}"
+            yield from (*match["before"], f"[{place}] {match['line']}", *match["after"])
+    if not (found or result["matches"]):
+        yield "Nothing was found."
 
 
 def closed(result: Result) -> Iterator[str]:
