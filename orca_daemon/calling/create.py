@@ -36,7 +36,7 @@ def with_caller(params: dict[str, Any], local_status: Any) -> dict[str, Any]:
     Another machine is told nothing unless `inheritEnv` asks for it.
     """
     if local_status is not None and versions.CALLER in local_status["capabilities"]:
-        return {**params, "caller": {"env": _variables(), "umask": _umask()}}
+        return {**params, "caller": {"env": _variables(), **_process()}}
     if not params.get("inheritEnv"):
         return params
     from orca_daemon.protocol.variables import ACCOUNT, LOGIN, without
@@ -53,10 +53,10 @@ def _variables() -> dict[str, str]:
     }
 
 
-def _umask() -> int | None:
+def _process() -> dict[str, int]:
     if sys.platform == "win32":
-        return None
-    # It can only be read by setting it. A file that another thread makes meanwhile is private, at worst.
+        return {}
+    # Only setting the umask reads it. A file that another thread makes meanwhile is private, at worst.
     mask = os.umask(0o077)
     os.umask(mask)
-    return mask
+    return {"umask": mask, "nice": os.getpriority(os.PRIO_PROCESS, 0)}

@@ -1,8 +1,11 @@
 """What a terminal takes from the process that asked for it, and what it must not take from any other."""
 
+import contextlib
 import fnmatch
 import functools
+import os
 import re
+import sys
 from collections.abc import Mapping
 
 from orca_daemon.launch.host import Host
@@ -36,6 +39,18 @@ def login_of(caller: Caller | None, names: tuple[str, ...], host: Host) -> Login
         return Login(names)
     env = {name: value for name, value in caller.env.items() if is_among(host, name, names)}
     return Login(names, env, caller.umask)
+
+
+def priority_warnings(caller: Caller | None, pid: int) -> list[str]:
+    """`pid` is the new terminal's shell, which cannot regain a priority that the keeper has lost."""
+    if sys.platform != "win32" and caller and caller.nice is not None:
+        with contextlib.suppress(OSError):
+            if (nice := os.getpriority(os.PRIO_PROCESS, pid)) > max(caller.nice, 0):
+                return [
+                    f"The terminal runs at nice {nice}, because the daemon was first started so. To be rid "
+                    "of that, run `orca stop --close-terminals`, which ends every terminal."
+                ]
+    return []
 
 
 def marks_agent_session(host: Host, name: str) -> bool:

@@ -10,7 +10,7 @@ from orca_daemon.launch.host import Host
 from orca_daemon.launch.model import LaunchPlan, LaunchRequest, Typed
 from orca_daemon.launch.runtimes import ssh, wsl
 from orca_daemon.launch.runtimes.windows import arguments
-from orca_daemon.launch.shells import dialects, marks, quoting
+from orca_daemon.launch.shells import callers_path, dialects, marks, quoting
 from orca_daemon.launch.shells.detection import InstalledShell
 from orca_daemon.launch.shells.first_line import FirstLine
 from orca_daemon.launch.shells.leading_path import leading_program
@@ -60,12 +60,17 @@ def describe_plan(plan: LaunchPlan, host: Host) -> Plan:
 
 
 def _typed(
-    request: LaunchRequest, shell: InstalledShell, argv: Sequence[str] | None, host: Host, prelude: str = ""
+    request: LaunchRequest,
+    shell: InstalledShell,
+    argv: Sequence[str] | None,
+    host: Host,
+    prelude: str = "",
+    path: str = "",
 ) -> Typed | None:
     command = request.params.command
     first = FirstLine(shell.dialect, host, request.folder, request.params.exit_with_command)
     line = first.argv(argv) if argv else "" if command is None else first.command(command)
-    text = "; ".join(filter(None, (prelude, line)))
+    text = "; ".join(filter(None, (path and first.path_first(path), prelude, line)))
     return Typed(" " + text, first.files) if text else None
 
 
@@ -93,19 +98,30 @@ def _on_host(
     if dialect is dialects.POWERSHELL:
         env = arguments.without_pwsh_modules(env)
 
+    marked = request.prompt_marks and dialect.hook is not None
+    path = "" if host.platform == "win32" else params.env.get("PATH", "")
+    if path and argv and dialect.source is None and "=" not in argv[0]:
+        argv = ["/usr/bin/env", f"PATH={path}", *argv]
+    typed_path = "" if marked or dialect.source is None else path
+
     startup = command_line = None
     if dialect is dialects.CMD:
         line = dialect.clear + dialect.command_line(argv) if argv else (params.command or "").strip()
         command_line = arguments.cmd_arguments(line, cwd, then_exit=params.exit_with_command)
     elif dialect.is_powershell and ("[" in cwd or "]" in cwd):  # PowerShell takes them for wildcards
         startup = _typed(
-            request, shell, argv, host, f"Set-Location -LiteralPath {quoting.spell_powershell(cwd)}"
+            request,
+            shell,
+            argv,
+            host,
+            f"Set-Location -LiteralPath {quoting.spell_powershell(cwd)}",
+            typed_path,
         )
     else:
-        startup = _typed(request, shell, argv, host)
+        startup = _typed(request, shell, argv, host, path=typed_path)
 
-    marked = request.prompt_marks and dialect.hook is not None
     start = marks.with_marks(shell, request.folder, env, host) if marked else marks.without_marks(shell)
+    last_step = callers_path.at_startup(dialect, path) if path else ""
     return LaunchPlan(
         shell=shell.name,
         dialect=dialect.name,
@@ -114,7 +130,7 @@ def _on_host(
         spawn_cwd=host.home if dialect is dialects.CMD and paths.is_unc(cwd) else cwd,
         cwd=cwd,
         env=environment.merged(host, env, start.env),
-        files=start.files,
+        files={name: text + last_step for name, text in start.files.items()},
         startup=startup,
         prompt_marks=marked,
         command_marks=marked and dialect.run is not None,

@@ -80,6 +80,7 @@ class Caller(Params):
 
     env: Annotated[dict[str, str], doc("Its variables. Only `terminal.loginVariables` are taken.")] = {}
     umask: Annotated[int, Meta(ge=0, le=0o777, description="The terminal gets it too.")] | None = None
+    nice: Annotated[int | None, doc("A terminal that must run at a lower priority gives a warning.")] = None
 
 
 class CreateParams(Params):

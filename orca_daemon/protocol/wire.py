@@ -20,3 +20,6 @@ CLOSE_NO_HEARTBEAT = 4002
 
 OUTPUT_HEADER = struct.Struct(">IQ")  # subscription, offset
 INPUT_HEADER = struct.Struct(">I")  # subscription
+
+# There is no font here. Programs ask for pixels mostly to learn a cell's shape.
+CELL_WIDTH, CELL_HEIGHT = 9, 18

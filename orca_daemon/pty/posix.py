@@ -66,7 +66,9 @@ class PosixBackend:
             "descriptorLimit": self._descriptor_limit,
             "umask": spawn.umask,
         }
-        return self._pty(await self._custody.spawn(request, spawn.memory))
+        pty = self._pty(await self._custody.spawn(request, spawn.memory))
+        pty.resize(spawn.cols, spawn.rows)  # a fork, or an older keeper, has set no size in pixels
+        return pty
 
     async def end_leftovers(self, handle: str) -> None:
         await self._custody.reaper.end(lambda: Lineage(handle))

@@ -5,7 +5,6 @@ import contextlib
 import fcntl
 import os
 import signal
-import struct
 import sys
 
 if sys.platform == "win32":
@@ -20,6 +19,7 @@ import psutil
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.pty.custody import Custody, Held
 from orca_daemon.pty.interface import Exit, LineDiscipline, Listener
+from orca_daemon.pty.keeper.window import packed_size
 from orca_daemon.pty.process_tree import Lineage
 
 # A daemon that is killed loses the read in flight. Linux seldom gives more than this at once anyway.
@@ -29,6 +29,7 @@ _BATCH_BYTES = 128 * 1024
 _BATCH_SECONDS = 0.001
 _LONE_READ_BYTES = 512  # a shorter first read is an echo or a prompt, and is passed on at once
 _LOCAL_FLAGS, _CONTROL_CHARACTERS = 3, 6  # in `tcgetattr`'s list
+_UNDEFINED = b"\0" if sys.platform == "linux" else b"\xff"  # a control character after `stty intr undef`
 
 
 def _signal_number(name: str | int) -> int:
@@ -147,7 +148,8 @@ class PosixPty:
         with contextlib.suppress(OSError, termios.error):
             attributes = termios.tcgetattr(self._master)
             if attributes[_LOCAL_FLAGS] & termios.ISIG:
-                key = attributes[_CONTROL_CHARACTERS][termios.VINTR]
+                chosen = attributes[_CONTROL_CHARACTERS][termios.VINTR]
+                key = key if chosen == _UNDEFINED else chosen
             elif self.write(key) == len(key):
                 return True
             # The kernel would drop unread input on seeing the key, but behind a full buffer it never sees it.
@@ -159,7 +161,7 @@ class PosixPty:
 
     def resize(self, cols: int, rows: int) -> None:
         with contextlib.suppress(OSError):  # the program has just gone
-            fcntl.ioctl(self._master, termios.TIOCSWINSZ, struct.pack("4H", rows, cols, 0, 0))
+            fcntl.ioctl(self._master, termios.TIOCSWINSZ, packed_size(cols, rows))
 
     def send_signal(self, name: str | int) -> None:
         number = _signal_number(name)

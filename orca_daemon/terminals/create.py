@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 import msgspec
 
 from orca_daemon.launch import Host, describe_plan, environment, plan_launch
-from orca_daemon.launch.caller import login_of
+from orca_daemon.launch.caller import login_of, priority_warnings
 from orca_daemon.launch.model import LaunchPlan, LaunchRequest
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.hosts import Project
@@ -74,7 +74,8 @@ async def create(
     terminal, plan = await _start(pool, lambda: _spawn(pool, request, host, mutation), mutation)
     terminal.activity.refresh()  # the tracker has only just had its first look
     unkept = [health.restart_warning(handle, terminal.memory)] if terminal.memory.failures else []
-    return CreateResult(terminal=terminal.describe(), warnings=[*plan.warnings, *unkept, *unlogged])
+    slowed = priority_warnings(params.caller, terminal.record.pid)
+    return CreateResult(terminal=terminal.describe(), warnings=[*plan.warnings, *unkept, *unlogged, *slowed])
 
 
 async def _earlier(pool: Pool, mutation: Mutation | None) -> Terminal | None:

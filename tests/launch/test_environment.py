@@ -36,6 +36,12 @@ REPAINT = "CLAUDE_CODE_ALT_SCREEN_FULL_REPAINT"
         ({"COLUMNS": "80"}, {}, "COLUMNS", None),
         ({"TMUX": "/tmp/tmux-0/default,1,0"}, {}, "TMUX", None),
         ({"STY": "1.pts-0"}, {"STY": "mine"}, "STY", "mine"),
+        *(({name: "1"}, {}, name, None) for name in ("KITTY_WINDOW_ID", "ZELLIJ", "VSCODE_GIT_IPC_HANDLE")),
+        *(({name: "1"}, {}, name, None) for name in ("SSH_AUTH_SOCK", "SSH_TTY", "XDG_SESSION_ID", "SHLVL")),
+        ({"TERM": "xterm-kitty"}, {}, "TERM", "xterm-256color"),
+        ({"GIT_ASKPASS": "/code/extensions/git/dist/askpass.sh"}, {}, "GIT_ASKPASS", None),
+        ({"GIT_ASKPASS": "/bin/ask"}, {}, "GIT_ASKPASS", "/bin/ask"),
+        ({"ZELLIJ_CONFIG_DIR": "/z"}, {}, "ZELLIJ_CONFIG_DIR", "/z"),
         ({}, {}, "SHELL", "/usr/bin/bash"),
     ],
 )
@@ -96,3 +102,15 @@ def test_a_dry_run_shows_the_changes_and_no_inherited_value():
     assert described.input == " clear; /bin/sh '/home/me/state/argv.sh'"
     assert "exec 'agent' 'a\nb'" in described.files["/home/me/state/argv.sh"]
     assert "hunter2" not in repr(described)
+
+
+def test_a_services_login_variables_are_for_callers_that_send_none():
+    host = posix(DISPLAY=":0")
+    host.is_service = True
+    assert host.plan().env["DISPLAY"] == ":0"
+    assert "DISPLAY" not in host.plan(login=Login(env={})).env
+
+
+@pytest.mark.parametrize(("setting", "path"), [("Bash", "bash"), (" ZSH ", "zsh"), ("NuShell", "nu")])
+def test_a_shells_name_has_no_letter_case(setting, path):
+    assert posix().plan(setting).argv[0] == f"/usr/bin/{path}"

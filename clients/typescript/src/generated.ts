@@ -86,6 +86,8 @@ export interface Caller {
   /** Its variables. Only `terminal.loginVariables` are taken. */
   env?: Record<string, string>;
   umask?: number | null;
+  /** A terminal that must run at a lower priority gives a warning. */
+  nice?: number | null;
 }
 
 /** A terminal appeared, changed or went. Changes in quick succession arrive as one. */

@@ -192,3 +192,16 @@ test("a paired device is held to its scope and stops for good when revoked", asy
   const later = connect(t, { token: paired.token });
   assert.equal((await reaches(later, "closed")).error.code, "unauthorized");
 });
+
+test("a local daemon gets this process's login, and one behind a tunnel gets nothing", async (t) => {
+  Object.assign(process.env, { SSH_AUTH_SOCK: "/mine", VIRTUAL_ENV: "/venv" });
+  const variables = async (client, params) => {
+    const { env } = (await client.call("terminal.create", { dryRun: true, ...params })).plan;
+    return [env.SSH_AUTH_SOCK, env.VIRTUAL_ENV];
+  };
+  assert.deepEqual(await variables(connect(t)), ["/mine", undefined]);
+  assert.deepEqual(await variables(connect(t), { inheritEnv: true }), ["/mine", "/venv"]);
+  const tunnelled = connect(t, { url: (await unreliableLink(t, url)).url });
+  assert.deepEqual(await variables(tunnelled), [undefined, undefined]);
+  assert.deepEqual(await variables(tunnelled, { inheritEnv: true }), [undefined, "/venv"]);
+});

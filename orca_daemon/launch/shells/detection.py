@@ -113,7 +113,9 @@ def _named(host: Host, value: str) -> InstalledShell | None:
         return None
     if host.platform == "win32" and dialects.program_name(value) in ("bash", "git-bash"):
         return find_shell(host, "git-bash")
-    return find_shell(host, "nu" if value == "nushell" else value)
+    name = value.lower()
+    # A shell's name has no letter case, but an unusual program's file may.
+    return find_shell(host, "nu" if name == "nushell" else name) or find_shell(host, value)
 
 
 def configured_shell(host: Host, setting: str) -> InstalledShell:

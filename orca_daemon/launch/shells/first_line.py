@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from orca_daemon.launch import paths
 from orca_daemon.launch.host import Host
-from orca_daemon.launch.shells import dialects, quoting
+from orca_daemon.launch.shells import callers_path, dialects, quoting
 from orca_daemon.launch.shells.dialects import Dialect
 from orca_daemon.launch.shells.leading_path import convert_leading_program
 from orca_daemon.launch.shells.scripts import script
@@ -34,6 +34,10 @@ class FirstLine:
 
     def command(self, text: str) -> str:
         return self._text(convert_leading_program(text, self.dialect.path))
+
+    def path_first(self, path: str) -> str:
+        """The line that puts the caller's PATH in front, in a shell that has no hook of ours to do so."""
+        return self._sourced(callers_path.script(self.dialect, path), "path")
 
     def _text(self, text: str) -> str:
         if self.then_exit:

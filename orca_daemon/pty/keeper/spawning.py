@@ -18,6 +18,7 @@ from typing import NamedTuple
 from ptyprocess import PtyProcess
 
 from orca_daemon.protocol.local.descriptors import Reserve
+from orca_daemon.pty.keeper.window import packed_size
 from orca_daemon.pty.keeper.wire import Message
 
 _IUTF8 = 0x4000  # on Linux and macOS; `termios` names it only from Python 3.13
@@ -103,7 +104,7 @@ def spawn_directly(request: Message, reserve: Reserve) -> Started:
     master, slave = os.openpty()
     try:
         tty = os.fsdecode(_libc.ptsname(master))
-        termios.tcsetwinsize(slave, (request["rows"], request["cols"]))
+        fcntl.ioctl(slave, termios.TIOCSWINSZ, packed_size(request["cols"], request["rows"]))
         _expect_utf8(slave)
         with _as_the_child(request, reserve):
             return Started(_posix_spawn(request["argv"], request["env"], tty), tty, master, slave)

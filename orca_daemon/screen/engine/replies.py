@@ -3,13 +3,11 @@
 from pyte.modes import DECOM
 
 from orca_daemon.protocol.versions import VERSION
+from orca_daemon.protocol.wire import CELL_HEIGHT, CELL_WIDTH
 from orca_daemon.screen import palette
 from orca_daemon.screen.engine import modes
 from orca_daemon.screen.engine.emulator import Emulator
 from orca_daemon.screen.syntax import parse_csi, parse_osc
-
-# There is no font here. Programs ask for pixels mostly to learn a cell's shape.
-CELL_WIDTH, CELL_HEIGHT = 9, 18
 
 _DEVICE_ATTRIBUTES = "\x1b[?1;2c"
 _PROGRAM_STATUS = "\x1b]7501;?:states=idle,working,done,blocked,error:kinds=permission,question,auth"

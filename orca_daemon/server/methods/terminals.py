@@ -72,7 +72,7 @@ async def _send(call: Call, params: wire.SendParams) -> wire.SendResult:
     if first := terminal.sends.find(mutation):
         return first
     if params.subscription is None:
-        return await terminal.controls.sender.send(params, None, mutation)
+        return await terminal.controls.sender.send(params, None, mutation, call.share)
     if call.session is None:
         raise OrcaError(
             "invalid_argument", "A subscription belongs to its WebSocket. Leave it out over HTTP."
@@ -80,7 +80,9 @@ async def _send(call: Call, params: wire.SendParams) -> wire.SendResult:
     subscription = call.session.find(params.subscription)
     if subscription and subscription.terminal is not terminal:
         raise OrcaError("invalid_argument", f"Subscription {params.subscription} is to another terminal.")
-    return await terminal.controls.sender.send(params, subscription.typed if subscription else None, mutation)
+    return await terminal.controls.sender.send(
+        params, subscription.typed if subscription else None, mutation, call.share
+    )
 
 
 async def _read(call: Call, params: wire.ReadParams) -> wire.ReadResult:

@@ -3,13 +3,14 @@
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Protocol
 
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.terminals import SendParams, SendResult
 from orca_daemon.pty.interface import Pty
+from orca_daemon.terminals.input import joining
 from orca_daemon.terminals.input.keys import (
     ENTER,
     ESCAPE,
@@ -46,6 +47,10 @@ class Recipient(Protocol):
     def draft(self) -> str:
         """What has been typed since the last Enter."""
 
+    @property
+    def unsent_line(self) -> str | None:
+        """The draft, if the command line holds text that more input would join."""
+
     def reads_whole_lines(self) -> bool: ...
 
 
@@ -63,11 +68,16 @@ class Sender:
     _ledger: Ledger[SendResult]
     _refuse_approval: Callable[[], OrcaError | None]  # gives the refusal while a permission dialog is open
     _questions: Questions
+    _own_draft: joining.OwnDraft = field(default_factory=joining.OwnDraft)
 
     async def send(
-        self, params: SendParams, on_typing: Callable[[], None] | None, mutation: Mutation | None = None
+        self,
+        params: SendParams,
+        on_typing: Callable[[], None] | None,
+        mutation: Mutation | None = None,
+        sender: object = None,
     ) -> SendResult:
-        """The input takes its place in the queue before this first suspends."""
+        """The input takes its place in the queue before this first suspends. `sender` tells callers apart."""
         queue, keys = self._queue, self._check(params)
         text = (params.text or "").encode()
         paste, warnings = _cleaned(params.paste or "")
@@ -78,6 +88,8 @@ class Sender:
         if params.if_dialog:
             asked = self._questions.require(params.if_dialog, text.decode() + paste, input_waits=bool(queue))
 
+        if self._own_draft.joins_another(sender, params, keys, self._recipient.unsent_line):
+            warnings.append(joining.WARNING)
         if on_typing and (is_typing(text) or paste or keys or params.enter):
             on_typing()
         result = SendResult(bytes_written=0, offset=self._output.ring.end, warnings=warnings)

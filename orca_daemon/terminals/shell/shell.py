@@ -17,7 +17,7 @@ from orca_daemon.terminals.shell import stored
 from orca_daemon.terminals.shell.command import Command
 from orca_daemon.terminals.shell.launch import Launch, State
 from orca_daemon.terminals.shell.prompt import Prompt
-from orca_daemon.terminals.shell.states import Phase
+from orca_daemon.terminals.shell.states import Line, Phase
 from orca_daemon.terminals.storage.memory import Memory, Slot
 from orca_daemon.terminals.storage.record import PendingLaunch, Record
 
@@ -110,6 +110,17 @@ class Shell:
     @property
     def draft(self) -> str:
         return self.prompt.draft
+
+    @property
+    def unsent_line(self) -> str | None:
+        prompt, draft = self.prompt, self.prompt.draft
+        if prompt.line is not Line.TOUCHED or self._queue:  # what is queued may end that line first
+            return None
+        if not self.at_prompt():  # typed ahead of a running command, or into a shell without marks
+            return draft if draft and draft.isprintable() and self.reads_whole_lines() else None
+        # Keys tell before the echo has come. After a key such as Up or Ctrl-W, only the screen does.
+        known = draft and draft.isprintable()
+        return draft if known or not prompt.shows_empty_line(self._output.screen.live) else None
 
     def in_foreground(self) -> bool:
         # On Windows the foreground job is only a guess, and a background job would pass for it.
