@@ -231,3 +231,18 @@ async def test_a_cancelled_call_ends_in_the_daemon_too(new_daemon, tmp_path):
         assert (await orca.call("prompt", terminal=agent, text="Third.", wait=True))["completed"]
         await orca.call("read", terminal=agent)
         assert "Done: Third." in orca.text and "Cancelled" not in orca.text
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL], ids=["stopped", "killed"])
+async def test_calls_outlast_a_restart_and_nothing_runs_twice(daemon, gate, how):
+    async with serving(daemon) as orca:
+        handle = await orca.create()
+        async with asyncio.TaskGroup() as calls:
+            waited = calls.create_task(orca.call("wait", terminal=handle, pattern="^ended"))
+            ran = calls.create_task(orca.call("run", terminal=handle, command=f"{gate.command}; echo ended"))
+            await orca.until(handle, "text", pattern="^begun")
+            await asyncio.to_thread(daemon.restart, how)
+            await gate.open()
+        assert (ran.result()["exitCode"], ran.result()["output"]) == (0, "begun\nended\n")
+        assert waited.result()["line"] == "ended" and gate.runs.read_text() == "run\n"
+        assert (await orca.call("run", terminal=handle, command="echo again"))["output"] == "again\n"

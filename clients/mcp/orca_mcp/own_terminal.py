@@ -12,6 +12,7 @@ import contextlib
 import os
 import socket
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 import psutil
@@ -20,13 +21,22 @@ _BETWEEN_TURNS = ("idle", "done", "error")
 _CREATORS_KEPT = 4096
 
 
+def _lineage() -> Iterator[psutil.Process]:
+    """This process and those above it, as far as the system shows them."""
+    process: psutil.Process | None = psutil.Process()
+    with contextlib.suppress(psutil.Error):
+        while process:
+            yield process
+            process = process.parent()
+
+
 class OwnTerminal:
     def __init__(self) -> None:
         self.is_shared = False
         self._handles: set[str] = set()
         self._pids: set[int] = set()
         self._creators: dict[str, object] = {}  # by handle
-        for process in (psutil.Process(), *psutil.Process().parents()):
+        for process in _lineage():
             self._pids.add(process.pid)
             # On macOS, `environ` raises SystemError for some processes that it may not read.
             with contextlib.suppress(psutil.Error, OSError, SystemError):

@@ -26,7 +26,7 @@ class Toolbox:
     def __init__(self, options: Options) -> None:
         self._options = options
         self._own = OwnTerminal()
-        self._send_order = asyncio.Lock()  # calls have a connection each, so nothing else keeps keys in order
+        self._order = asyncio.Lock()  # calls have a connection each, so nothing else keeps them in order
         self.tools = {name: tool for name, tool in TOOLS.items() if tool.read_only or not options.read_only}
         self.input_schemas = {name: input_schema(tool, options) for name, tool in self.tools.items()}
 
@@ -60,21 +60,22 @@ class Toolbox:
     async def _in_time(self, tool: Tool, params: Result, conversation: object) -> Reply:
         max_chars, wait_seconds = self._options.max_chars, self._options.max_wait_ms / 1000
         deadline = time.monotonic() + wait_seconds
+        failure = "runtime_unavailable"
         with anyio.move_on_after(wait_seconds + _GRACE_SECONDS):
             async with self._turn(tool), self._link() as link:
                 status = await link.ask("status_get")
                 call = Call(tool, params, link, status, self._own, conversation, max_chars, deadline)
-                return await ACTIONS[tool.name](call._replace(params=await self._confined(call)))
-        raise OrcaError(
-            "runtime_unavailable" if tool.read_only else "outcome_unknown",
-            "The daemon did not answer in time.",
-        )
+                call = call._replace(params=await self._confined(call))
+                if not tool.read_only:
+                    failure = "outcome_unknown"
+                return await ACTIONS[tool.name](call)
+        raise OrcaError(failure, "The daemon did not answer in time.")
 
     @contextlib.asynccontextmanager
     async def _turn(self, tool: Tool) -> AsyncIterator[None]:
-        """A send holds back the calls that came after it. They may wait long, so they hold back none."""
-        async with self._send_order:
-            if tool.name == "terminal_send":
+        """A model may make several calls at once, and mean them in order. Only quick ones can be awaited."""
+        async with self._order:
+            if tool.name in ("terminal_create", "terminal_send"):
                 yield
                 return
         yield
