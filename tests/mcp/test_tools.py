@@ -38,7 +38,10 @@ async def test_commands_a_server_a_repl_and_an_editor(daemon):
         handle = created["terminal"]["handle"]
         assert created["terminal"]["cwd"] == str(daemon.user_home) and handle in orca.text
         assert created["terminal"].keys() == daemon.call("terminal.show", terminal=handle)["terminal"].keys()
-        assert (await orca.call("create", dryRun=True, cwd="/tmp"))["plan"]["cwd"] == "/tmp"
+        planned = await orca.call(
+            "create", dryRun=True, cwd="/tmp", env={f"V{n}": "x" * 50 for n in range(999)}
+        )
+        assert planned["plan"]["cwd"] == "/tmp" and planned["truncated"]
 
         ran = await orca.call("run", terminal="work", command="printf '\\033[31mcafé\\033[m\\n'; (exit 3)")
         assert (ran["exitCode"], ran["output"], ran["truncated"]) == (3, "café\n", False)

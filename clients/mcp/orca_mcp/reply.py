@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 Result = dict[str, Any]
 
 _LEAST_ROOM = 100  # so that a handle or a time is never cut
+_MOST_FIELDS = 64  # an object with more is no struct but a table, such as an environment
 _HEAD_SHARE = 1 / 3  # the end of an output usually matters more
 
 
@@ -61,6 +62,8 @@ def _cut(value: Any, room: int) -> Any:
         return _cut_text(value, room)
     if isinstance(value, list):
         return _cut_list(value, room)
+    if isinstance(value, dict) and len(value) > _MOST_FIELDS:
+        return dict(_cut_list([[key, item] for key, item in value.items()], room))
     if isinstance(value, dict):
         return {key: _cut(item, room) for key, item in value.items()}
     return value
