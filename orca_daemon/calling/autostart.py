@@ -51,6 +51,12 @@ def is_running(home: Home) -> bool:
     return True
 
 
+def revive_daemon(home: Home) -> None:
+    """Start a daemon in place of one that crashed. One that was stopped has removed its socket."""
+    if sys.platform != "win32" and os.path.exists(home.socket_path()):
+        ensure_daemon(home)
+
+
 def ensure_daemon(home: Home) -> None:
     """Return once the home's daemon takes calls, or raise what kept it from starting."""
     if is_running(home):

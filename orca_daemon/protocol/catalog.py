@@ -34,7 +34,7 @@ METHODS = {
     "daemon.stop": Method("owner", h.StopParams, h.StopResult, "Stop the daemon."),
     "terminal.create": Method("control", t.CreateParams, t.CreateResult, "Start a terminal, or refuse."),
     "terminal.list": Method("view", t.ListParams, t.ListResult, "List terminals."),
-    "terminal.show": Method("view", t.TerminalParams, t.TerminalResult, "Describe one terminal."),
+    "terminal.show": Method("view", t.TerminalParams, t.ShowResult, "Describe one terminal."),
     "terminal.rename": Method("control", t.RenameParams, t.TerminalResult, "Assign a title."),
     "terminal.resize": Method("control", t.ResizeParams, t.TerminalResult, "Set the size at once."),
     "terminal.signal": Method("control", t.SignalParams, t.TerminalResult, "Signal the foreground job."),

@@ -75,6 +75,11 @@ class TerminalResult(Result):
     terminal: Terminal
 
 
+class ShowResult(TerminalResult):
+    offset: Annotated[int | None, doc("Where the output stands; a wait can take it as `since`.")] = None
+    epoch: int | None = None
+
+
 class Caller(Params):
     """The process that calls. The CLI and the clients fill it in for a daemon on their own machine."""
 
@@ -197,6 +202,9 @@ class WaitParams(TerminalParams):
     for_: Literal["exit", "text", "idle", "prompt", "tui-idle", "blocked", "settled"] = field(name="for")
     pattern: Annotated[str | None, doc("For `text`: an RE2 pattern, tried on each rendered line.")] = None
     since: Annotated[Count | None, doc("Only output after this offset counts.")] = None
+    also_since: Annotated[
+        Count | None, doc("For `text`: the output after this offset counts as well as the screen.")
+    ] = None
     idle_ms: Annotated[Milliseconds, doc("For `idle` and `tui-idle`: how long it must be quiet.")] = 1500
     timeout_ms: Milliseconds = DEFAULT_TIMEOUT_MS
     while_running: Annotated[bool, doc("Give up, with its status, once the foreground program ends.")] = False

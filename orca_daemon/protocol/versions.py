@@ -8,6 +8,8 @@ PROGRAM_STATE = "terminal.program-state.v1"  # `program`, report, seen, explain,
 PROMPT = "terminal.prompt.v1"
 SEND_ONCE = "terminal.send-once.v1"  # `clientMutationId` and `force` of a send
 WAIT_WHILE_RUNNING = "terminal.wait-while-running.v1"
+WAIT_ALSO_SINCE = "terminal.wait-also-since.v1"  # and `offset` and `epoch` in the result of a show
+RUN_ONCE = "terminal.run-once.v1"  # `clientMutationId` of a run
 HOOKS = "terminal.create-hooks.v1"
 CALLER = "terminal.create-caller.v1"  # `caller` and `inheritEnv`
 SEARCH = "terminal.search.v1"
@@ -32,6 +34,7 @@ CAPABILITIES = (
     NOTIFY,
     MANAGE_HOST,
     WAIT_WHILE_RUNNING,
+    WAIT_ALSO_SINCE,
     HOOKS,
     SEARCH,
     LOG,

@@ -64,7 +64,7 @@ def test_a_dropped_call_is_unknown_and_not_repeated(caller, verb, status):
             failure(caller, "terminal", verb, "t", "x", env=host.env, status=status)["code"]
             == "outcome_unknown"
         )
-    assert len(host.requests) == 1
+    assert host.methods.count(f"terminal.{verb}") == 1
 
 
 @pytest.mark.parametrize(("code", "status"), [(256, 1), (0xC000013A, 0x3A), (-1, 255), (None, 125)])

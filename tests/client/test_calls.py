@@ -95,17 +95,18 @@ async def test_a_slow_call_holds_up_no_other_and_input_keeps_its_order(daemon):
         assert (await asyncio.gather(waiting, *sends))[0].satisfied
 
 
-async def test_a_call_cut_by_a_crash_is_unknown_and_the_next_finds_the_new_daemon(client, daemon):
-    handle = (await client.terminal_create()).terminal.handle
-    running = asyncio.create_task(client.terminal_run(handle, "echo ONCE; cat"))
-    await client.terminal_wait(handle, "text", pattern="^ONCE")
-    daemon.stop(signal.SIGKILL)
-    for call, code in ((running, "outcome_unknown"), (client.status_get(), "runtime_unavailable")):
-        with pytest.raises(OrcaError) as caught:
-            await call
-        assert caught.value.code == code
-    daemon.start()
-    assert (await client.terminal_read(handle)).lines.count("ONCE") == 1
+async def test_a_call_cut_by_a_crash_is_unknown_and_the_next_finds_the_new_daemon(daemon):
+    async with AsyncClient(home=daemon.home, autostart=False, outage_seconds=0) as client:
+        handle = (await client.terminal_create()).terminal.handle
+        running = asyncio.create_task(client.terminal_run(handle, "echo ONCE; cat"))
+        await client.terminal_wait(handle, "text", pattern="^ONCE")
+        daemon.stop(signal.SIGKILL)
+        for call, code in ((running, "outcome_unknown"), (client.status_get(), "runtime_unavailable")):
+            with pytest.raises(OrcaError) as caught:
+                await call
+            assert caught.value.code == code
+        daemon.start()
+        assert (await client.terminal_read(handle)).lines.count("ONCE") == 1
 
 
 @pytest.mark.parametrize(

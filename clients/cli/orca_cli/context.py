@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import time
 from functools import cached_property
 
 from orca_cli import output
 from orca_cli.usage import UsageError
-from orca_daemon.calling import one_shot
+from orca_daemon.calling import lasting, one_shot
 from orca_daemon.calling.capabilities import Gate
 from orca_daemon.calling.messages import encode_request
 from orca_daemon.calling.target import Target, is_local, local_target, named_target
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 _STATUS_SECONDS = 15.0
-_SLOW_METHODS = ("terminal.wait", "terminal.run", "terminal.prompt")
-DEFAULT_TIMEOUT_MS = 300_000  # repeats the protocol's default, since importing that would load msgspec
 
 
 class Context:
@@ -53,15 +52,42 @@ class Context:
         self._may_start = False
 
     def call(self, method: str, params: dict[str, Any] | None = None) -> Any:
-        """Make one call, by default with the verb's flags as its parameters."""
+        """Make one call, by default with the verb's flags as its parameters. A slow one outlasts restarts."""
         params = self.params if params is None else params
+        if method not in lasting.METHODS:
+            return self._call_once(method, params)
+        steps = lasting.follow(method, params)
+        try:
+            step = next(steps)
+            while True:
+                try:
+                    outcome = self._perform(step)
+                except OrcaError as error:
+                    step = steps.throw(error)
+                else:
+                    step = steps.send(outcome)
+        except StopIteration as end:
+            return end.value
+
+    def _perform(self, step: lasting.Step) -> Any:
+        if isinstance(step, lasting.Call):
+            return self._call_once(step.method, step.params)
+        if isinstance(step, lasting.Pause):
+            time.sleep(step.seconds)
+        elif not self.named_target:
+            from orca_daemon.calling.autostart import revive_daemon
+
+            revive_daemon(self.home)
+        return None
+
+    def _call_once(self, method: str, params: dict[str, Any]) -> Any:
         body = encode_request(method, params, 1)
         if gate := Gate.of(method, params):
             with gate:
                 gate.check(self.call("status.get", {}))
         timeout = _STATUS_SECONDS if method == "status.get" else one_shot.ANSWER_SECONDS
-        if method in _SLOW_METHODS:
-            timeout += min(max(params.get("timeoutMs", DEFAULT_TIMEOUT_MS), 0), 2**31) / 1000
+        if method in lasting.METHODS:
+            timeout += min(max(params.get("timeoutMs", lasting.DEFAULT_TIMEOUT_MS), 0), 2**31) / 1000
         may_start, self._may_start = self._may_start and not self.named_target, False
         try:
             return self._post(body, timeout)

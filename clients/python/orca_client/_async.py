@@ -1,5 +1,6 @@
 """Every method of the protocol, named as on the wire with `_` for the dot."""
 
+import asyncio
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self, TypedDict, TypeVar, Unpack
@@ -9,6 +10,7 @@ import msgspec
 from orca_client._connector import Connector
 from orca_client._events import AsyncEvents
 from orca_client._stream import DEFAULT_WINDOW, AsyncStream
+from orca_daemon.calling import lasting
 from orca_daemon.calling.capabilities import Gate
 from orca_daemon.calling.create import callers_path, in_callers_folder, with_caller
 from orca_daemon.calling.target import Target, named_target
@@ -76,6 +78,7 @@ class AsyncClient:
     """A client of one daemon. It connects on first use, and again after a connection has ended.
 
     With no arguments it finds the daemon as the CLI does, and starts the local one if there is none.
+    A wait, run or prompt outlasts a daemon that is away for up to `outage_seconds`; with 0 it fails at once.
     """
 
     def __init__(
@@ -87,6 +90,7 @@ class AsyncClient:
         environment: str | None = None,
         home: Path | None = None,
         autostart: bool = True,
+        outage_seconds: float = lasting.OUTAGE_SECONDS,
     ) -> None:
         if (url is None) != (token is None) or (environment if url else fingerprint):
             raise OrcaError(
@@ -94,6 +98,7 @@ class AsyncClient:
             )
         given = None if url is None else Target(url, token, fingerprint)
         folders = Home(home)
+        self._outage_seconds = outage_seconds
         self._connector = Connector(folders, lambda: given or named_target(folders, environment), autostart)
 
     async def __aenter__(self) -> Self:
@@ -109,6 +114,31 @@ class AsyncClient:
     async def call(self, method: str, params: Mapping[str, Any] | None = None) -> Any:
         """Call any method with its wire names, and return plain JSON. Capabilities are checked here too."""
         params = dict(params or {})
+        if method not in lasting.METHODS:
+            return await self._call_once(method, params)
+        steps = lasting.follow(method, params, self._outage_seconds)
+        try:
+            step = next(steps)
+            while True:
+                try:
+                    outcome = await self._perform(step)
+                except OrcaError as error:
+                    if self._connector.closed and error.code == "outcome_unknown":
+                        raise
+                    step = steps.throw(error)
+                else:
+                    step = steps.send(outcome)
+        except StopIteration as end:
+            return end.value
+
+    async def _perform(self, step: lasting.Step) -> Any:
+        if isinstance(step, lasting.Call):
+            return await self._call_once(step.method, step.params)
+        if isinstance(step, lasting.Pause):
+            return await asyncio.sleep(step.seconds)
+        return await self._connector.revive()
+
+    async def _call_once(self, method: str, params: dict[str, Any]) -> Any:
         if not (gate := Gate.of(method, params)):
             return await (await self._connector.connection()).call(method, params)
         with gate:
@@ -161,8 +191,8 @@ class AsyncClient:
     async def terminal_list(self, *, project: str | None = None) -> t.ListResult:
         return await self._call("terminal.list", t.ListResult, project=project)
 
-    async def terminal_show(self, terminal: str) -> t.TerminalResult:
-        return await self._call("terminal.show", t.TerminalResult, terminal=terminal)
+    async def terminal_show(self, terminal: str) -> t.ShowResult:
+        return await self._call("terminal.show", t.ShowResult, terminal=terminal)
 
     async def terminal_rename(self, terminal: str, title: str | None) -> t.TerminalResult:
         return await self._call("terminal.rename", t.TerminalResult, terminal=terminal, title=title or "")
@@ -206,7 +236,7 @@ class AsyncClient:
         timeout_ms: int | None = None,
         client_mutation_id: str | None = None,
     ) -> p.PromptResult:
-        """Prompt an agent. After `outcome_unknown`, repeat it with the same `client_mutation_id`."""
+        """Prompt an agent. The text is typed once, even if the daemon restarts meanwhile."""
         options = _wire(wait=wait, timeout_ms=timeout_ms, client_mutation_id=client_mutation_id)
         return await self._call("terminal.prompt", p.PromptResult, terminal=terminal, text=text, **options)
 
@@ -270,13 +300,14 @@ class AsyncClient:
         *,
         pattern: str | None = None,
         since: int | None = None,
+        also_since: int | None = None,
         idle_ms: int | None = None,
         timeout_ms: int | None = None,
         while_running: bool = False,
     ) -> t.WaitResult:
         """Giving up is no exception: look at `satisfied`."""
         what = _wire(terminal=terminal, for_=for_, pattern=pattern, since=since, idle_ms=idle_ms)
-        how_long = _wire(timeout_ms=timeout_ms, while_running=while_running)
+        how_long = _wire(also_since=also_since, timeout_ms=timeout_ms, while_running=while_running)
         return _typed(await self.call("terminal.wait", what | how_long), t.WaitResult)
 
     async def terminal_run(

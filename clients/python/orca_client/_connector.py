@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from orca_client._connection import Connection
-from orca_daemon.calling.autostart import ensure_daemon
+from orca_daemon.calling.autostart import ensure_daemon, revive_daemon
 from orca_daemon.calling.target import Target, is_local, local_target
 from orca_daemon.concurrency import Tasks
 from orca_daemon.protocol.errors import OrcaError
@@ -15,7 +15,7 @@ class Connector:
     def __init__(self, home: Home, find_named: Callable[[], Target | None], autostart: bool) -> None:
         self._home = home
         self._find_named = find_named
-        self._autostart = autostart
+        self._autostart = self._may_revive = autostart
         self._connection: Connection | None = None
         self._opening: asyncio.Task[Connection] | None = None
         self.tasks = Tasks()  # `close` ends and joins them, those of feeds that were left open included
@@ -52,6 +52,11 @@ class Connector:
             ensure_daemon(self._home)
         return named or local_target(self._home)
 
+    async def revive(self) -> None:
+        """Start the local daemon again if it has crashed."""
+        if self._may_revive and not self.closed and await asyncio.to_thread(self._find_named) is None:
+            await asyncio.to_thread(revive_daemon, self._home)
+
     async def close(self) -> None:
         self.closed = True
         if opening := self._opening:
@@ -64,4 +69,4 @@ class Connector:
 
 
 def client_closed() -> OrcaError:
-    return OrcaError("runtime_unavailable", "This client is closed. Make a new one.")
+    return OrcaError("runtime_unavailable", "This client is closed. Make a new one.", reason="closed")

@@ -13,6 +13,7 @@ from orca_client._connector import client_closed
 from orca_client._events import AsyncEvents
 from orca_client._feed import Feed, LinkChanged
 from orca_client._stream import AsyncStream, StreamEvent
+from orca_daemon.calling.lasting import OUTAGE_SECONDS
 from orca_daemon.protocol.streams import Changed
 from orca_daemon.protocol.terminals import Terminal
 
@@ -163,9 +164,16 @@ class Client:
         environment: str | None = None,
         home: Path | None = None,
         autostart: bool = True,
+        outage_seconds: float = OUTAGE_SECONDS,
     ) -> None:
         self._async = AsyncClient(
-            url, token, fingerprint=fingerprint, environment=environment, home=home, autostart=autostart
+            url,
+            token,
+            fingerprint=fingerprint,
+            environment=environment,
+            home=home,
+            autostart=autostart,
+            outage_seconds=outage_seconds,
         )
         self._worker = _Worker(self._async)
         self._close = weakref.finalize(self, self._worker.stop)

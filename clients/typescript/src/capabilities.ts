@@ -16,6 +16,8 @@ const NEEDS = new Map([
   ["terminal.create log", "terminal.create-log.v1"],
   ["terminal.search", "terminal.search.v1"],
   ["terminal.prompt", "terminal.prompt.v1"],
+  ["terminal.wait alsoSince", "terminal.wait-also-since.v1"],
+  ["terminal.run clientMutationId", "terminal.run-once.v1"],
   ["terminal.wait whileRunning", "terminal.wait-while-running.v1"],
   ["terminal.send clientMutationId", SEND_ONCE],
   ["terminal.send force", SEND_ONCE],

@@ -6,7 +6,7 @@ export interface Methods {
   "daemon.stop": { params: StopParams; result: StopResult };
   "terminal.create": { params: CreateParams; result: CreateResult };
   "terminal.list": { params: ListParams; result: ListResult };
-  "terminal.show": { params: TerminalParams; result: TerminalResult };
+  "terminal.show": { params: TerminalParams; result: ShowResult };
   "terminal.rename": { params: RenameParams; result: TerminalResult };
   "terminal.resize": { params: ResizeParams; result: TerminalResult };
   "terminal.signal": { params: SignalParams; result: TerminalResult };
@@ -730,6 +730,13 @@ export interface ShellList {
   warnings: Array<string>;
 }
 
+export interface ShowResult {
+  terminal: Terminal;
+  /** Where the output stands; a wait can take it as `since`. */
+  offset?: number | null;
+  epoch?: number | null;
+}
+
 export interface SignalParams {
   /** A handle, an assigned title or a unique prefix. */
   terminal: string;
@@ -903,6 +910,8 @@ export interface WaitParams {
   pattern?: string | null;
   /** Only output after this offset counts. */
   since?: number | null;
+  /** For `text`: the output after this offset counts as well as the screen. */
+  alsoSince?: number | null;
   /** For `idle` and `tui-idle`: how long it must be quiet. */
   idleMs?: number;
   timeoutMs?: number;

@@ -41,10 +41,10 @@ async def _list(call: Call, params: wire.ListParams) -> wire.ListResult:
     return wire.ListResult([terminal.describe() for terminal in terminals if terminal.life.listed])
 
 
-async def _show(call: Call, params: wire.TerminalParams) -> wire.TerminalResult:
+async def _show(call: Call, params: wire.TerminalParams) -> wire.ShowResult:
     terminal = call.runtime.pool.find(params.terminal)
     call.runtime.pool.profiles.refresh_soon()
-    return wire.TerminalResult(describe_now(terminal))
+    return wire.ShowResult(describe_now(terminal), terminal.output.ring.end, terminal.record.epoch)
 
 
 async def _rename(call: Call, params: wire.RenameParams) -> wire.TerminalResult:

@@ -8,6 +8,7 @@ A search that falls behind goes back to a replay, so it misses only what has lef
 import asyncio
 import time
 from dataclasses import dataclass
+from functools import partial
 
 from orca_daemon.concurrency import Changes, Share
 from orca_daemon.protocol.terminals import WaitResult
@@ -104,9 +105,23 @@ class Search:
             present = [Candidate("\n".join(read.lines))]
         if not with_screen:
             self._start_replay(start, since=start)
-        elif start < ring.end:  # more has come while this search waited for its turn
-            self._go_back()
+        elif start < ring.end:  # it has `alsoSince`, or more has come while it waited for its turn
+            await self._look_back(start, ring.end)
         return present
+
+    async def _look_back(self, start: int, stop: int) -> None:
+        """Search the output that led to the present screen. The search then carries on with that screen."""
+        replay = Replay(self._output, self._share, self._line_start(start), _SCROLLBACK)
+        lines = ScreenLines(replay.screen, EchoFilter(self._shell.prompt, None))
+        lines.collect()
+        while (offset := replay.cursor.offset) < stop:
+            goal = start if offset < start else stop
+            await replay.step(partial(_next_stop, lines, replay, goal))
+            candidates = self._share.charge(lambda: lines.take_completed() + lines.take_changed())
+            self.missed |= replay.missed
+            if replay.cursor.offset > start:  # before that, it only fills in the start of the line
+                self._move_to(replay.cursor.offset)
+                await self._match(candidates)
 
     def _start_replay(self, start: int, since: int | None) -> None:
         replay = Replay(self._output, self._share, start, _SCROLLBACK)
@@ -117,11 +132,14 @@ class Search:
 
     def _go_back(self) -> None:
         """Replay from the start of the line at which the search stands."""
-        ring, start = self._output.ring, self._place.offset
-        if start > ring.start and not ring.on_disk:
-            start -= len(ring.tail(0, start).rpartition(b"\n")[2])
         self._leave_live()
-        self._start_replay(start, since=None)
+        self._start_replay(self._line_start(self._place.offset), since=None)
+
+    def _line_start(self, offset: int) -> int:
+        ring = self._output.ring
+        if offset > ring.start and not ring.on_disk:
+            offset -= len(ring.tail(0, offset).rpartition(b"\n")[2])
+        return offset
 
     def _leave_live(self) -> None:
         if self._follower:
@@ -209,3 +227,7 @@ class Search:
             else self._share.run_in_thread(lambda: find_all)
         ):
             self.progress.announce()
+
+
+def _next_stop(lines: ScreenLines, replay: Replay, goal: int) -> int:
+    return min(lines.echoes.move_to(replay.cursor.offset) or goal, goal)

@@ -51,12 +51,13 @@ class TextWaits:
         deadline: float,
         share: Share,
         *,
+        with_screen: bool,
         may_pause: bool,
         give_up: Callable[[], WaitResult | float | None] | None,
     ) -> WaitResult:
         """`give_up` is asked whenever all output has been searched. A number says when to ask it again."""
         ring = self._output.ring
-        start = _Start(share, ring.end if since is None else since, since is None, may_pause)
+        start = _Start(share, ring.end if since is None else since, with_screen, may_pause)
         await share.turn()
         async with self._joined(start, source) as ((search, task, _), sought):
             search.eager |= give_up is not None

@@ -53,8 +53,15 @@ class Waits:
         ended = partial(self._program_ended, params.since) if params.while_running else _never
         if params.pattern is not None:
             give_up = ended if params.while_running else None
+            since, with_screen = params.since, params.since is None
             result = await self._text.wait(
-                params.pattern, params.since, deadline, share, may_pause=may_pause, give_up=give_up
+                params.pattern,
+                params.also_since if with_screen else since,
+                deadline,
+                share,
+                with_screen=with_screen,
+                may_pause=may_pause,
+                give_up=give_up,
             )
         elif params.for_ == "exit" and not params.while_running:
             result = await self._exit(deadline)
@@ -97,10 +104,13 @@ class Waits:
             raise OrcaError(
                 "invalid_argument", f"A pattern goes with a wait for text, not for {params.for_}."
             )
-        if (params.since or 0) > (end := self._output.ring.end):
-            raise OrcaError(
-                "invalid_argument", f"since is {params.since}, but the output ends at offset {end}."
-            )
+        if params.also_since is not None and (params.for_ != "text" or params.since is not None):
+            raise OrcaError("invalid_argument", "alsoSince goes with a wait for text that has no since.")
+        for name, offset in (("since", params.since), ("alsoSince", params.also_since)):
+            if (offset or 0) > (end := self._output.ring.end):
+                raise OrcaError(
+                    "invalid_argument", f"{name} is {offset}, but the output ends at offset {end}."
+                )
 
     async def _exit(self, deadline: float) -> WaitResult:
         life = self._life

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import os
-import time
-
 from orca_cli import output, stdin
-from orca_cli.context import DEFAULT_TIMEOUT_MS, Context
+from orca_cli.context import Context
 from orca_cli.flags import TERMINAL, TIMEOUT, Flag, verb
 from orca_cli.programs import summary
 from orca_cli.usage import UsageError
@@ -18,8 +15,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 _STATUSES = {"blocked": 3, "error": 4, "exited": 5, "timeout": 124}
-_OUTAGE_SECONDS = 60.0
-_RETRY_SECONDS = 0.2
 
 
 @verb(
@@ -40,7 +35,7 @@ def terminal_prompt(context: Context) -> int:
     params = context.params
     params["text"] = _text(params)
     try:
-        result = _outlasting_restarts(context)
+        result = context.call("terminal.prompt")
     except OrcaError as error:
         reason = "exited" if error.code == "terminal_exited" else error.data.get("reason")
         if reason not in _STATUSES:
@@ -68,38 +63,6 @@ def _text(params: dict[str, Any]) -> str:
         raise UsageError("Give the prompt as an argument or on standard input.")
     text = stdin.decode(stdin.read(MAX_MESSAGE_BYTES), MAX_MESSAGE_BYTES, "the message limit")
     return text.replace("\r\n", "\n")
-
-
-def _outlasting_restarts(context: Context) -> Any:
-    """The id makes the call safe to repeat: the daemon types nothing again, and follows the same turn."""
-    params = context.params
-    params.setdefault("clientMutationId", os.urandom(12).hex())
-    # By its handle, because a title could name another terminal by the time of a repeat.
-    shown = context.call("terminal.show", {"terminal": params["terminal"]})
-    params["terminal"] = shown["terminal"]["handle"]
-    deadline = time.monotonic() + params.get("timeoutMs", DEFAULT_TIMEOUT_MS) / 1000
-    lost_at = None
-    while True:
-        try:
-            return context.call("terminal.prompt")
-        except OrcaError as error:
-            # An error that has a reason, such as a changed certificate, will not pass with time.
-            if error.code not in ("outcome_unknown", "runtime_unavailable") or "reason" in error.data:
-                raise
-            now = time.monotonic()
-            if error.code == "outcome_unknown":
-                lost_at = now
-            elif lost_at is None:
-                raise
-            if now > min(deadline, lost_at + _OUTAGE_SECONDS):
-                raise OrcaError(
-                    "outcome_unknown",
-                    "The daemon went away, and the prompt may have been submitted. To follow it without "
-                    f"typing it again, repeat this with --client-mutation-id {params['clientMutationId']}.",
-                    clientMutationId=params["clientMutationId"],
-                ) from None
-        time.sleep(_RETRY_SECONDS)
-        params["timeoutMs"] = max(round((deadline - time.monotonic()) * 1000), 0)
 
 
 def _why(reason: str, result: dict[str, Any]) -> str:

@@ -1,6 +1,8 @@
 """`orca stop`."""
 
+import contextlib
 import glob
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -33,6 +35,9 @@ def stop(context: Context) -> None:
     running: int | None = 0
     closed, rest = 0, ""
     home = context.home
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):  # or a wait would take this stop for a crash, and undo it
+            os.unlink(home.socket_path())
     kept = sys.platform != "win32" and bool(find_keepers(home.socket_path("keeper")))
     # A terminal that has ended needs no keeper, but may have left jobs behind.
     if context.params.get("closeTerminals") and (

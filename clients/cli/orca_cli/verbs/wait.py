@@ -16,6 +16,7 @@ _REASONS = {"timeout": "it timed out", "exited": "the program exited"}
     choice("for", _KINDS, "What to wait for. Default with --pattern: text.", bare=True),
     Flag("pattern", "RE2", "For text: tried on each rendered line."),
     Flag("since", "OFFSET", "Only output after this offset counts; `send --json` gives one.", int),
+    Flag("also-since", "OFFSET", "For text: output after this offset counts as well as the screen.", int),
     Flag("idle-ms", "N", "For idle and tui-idle: how long it must be quiet.", int),
     Flag("while-running", None, "Give up once the program in the foreground ends."),
     TIMEOUT,
