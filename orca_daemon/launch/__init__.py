@@ -5,7 +5,7 @@ from orca_daemon.launch.host import Host, LocalHost
 from orca_daemon.launch.planner import describe_plan, plan_launch
 from orca_daemon.launch.projects import check_project
 from orca_daemon.launch.shells.detection import check_default_shell, list_shells
-from orca_daemon.launch.shells.run import plan_run
+from orca_daemon.launch.shells.old_run import plan_run
 
 __all__ = [
     "Host",

@@ -58,6 +58,7 @@ class Terminal(Result):
     exited_at: datetime | None
     program: Annotated[Program | None, doc("Null at a shell's prompt and after the exit.")] = None
     notification: Annotated[str | None, doc("The program's last one, until it is seen. Untrusted.")] = None
+    cwd_host: Annotated[str | None, doc("The machine that `cwd` is on, if not this host. Untrusted.")] = None
     log_path: Annotated[str | None, doc("The folder on the host that holds its log, if it has one.")] = None
     last_command: Annotated[Command | None, doc("The newest of `terminal.commands`. It may be running.")] = (
         None

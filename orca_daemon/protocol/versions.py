@@ -22,6 +22,7 @@ CAPABILITIES = (
     SHELL_SELECTION,
     "terminal.binary-stream.v1",
     "terminal.run.v1",
+    "terminal.shell-hook.v1",  # it follows a shell that has the lines of `orca shell hook`; `cwdHost`
     "terminal.viewport.v1",
     "device.pairing.v1",
     "environment.relay.v1",

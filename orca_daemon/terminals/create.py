@@ -166,6 +166,7 @@ async def _spawn_planned(
         local=plan.local,
         prompt_marks=plan.prompt_marks,
         command_marks=plan.command_marks,
+        greets=True,
         cwd=plan.cwd,
         cols=params.cols,
         rows=params.rows,

@@ -121,7 +121,7 @@ class Terminal:
         assert pty and tracker
         queue = InputQueue(pty, self._limits.input_bytes, shell, output.changes.announce)
         files = self._services.store.launch_files
-        runner = Runner(self.record, self.life, shell, queue, output, files, self._tasks)
+        runner = Runner(self.record, self.life, shell, queue, output, files, self._tasks, pty)
         dialogs = Dialogs(tracker, output, self._attention)
         sender = Sender(pty, queue, output, shell, self.sends, partial(refuse_approval, tracker), dialogs)
         prompter = Prompter(
@@ -173,6 +173,7 @@ class Terminal:
             foreground_pid=activity.foreground_pid,
             shell=record.shell,
             cwd=record.cwd,
+            cwd_host=record.cwd_host,
             project=record.project,
             cols=cols,
             rows=rows,

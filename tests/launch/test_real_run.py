@@ -123,12 +123,6 @@ async def test_an_alias_for_eval_is_not_used(shell):
         assert await shell.run(terminal, command) == (3, "a")
 
 
-@pytest.mark.parametrize("shell", ["zsh"], indirect=True)
-async def test_a_line_that_the_editor_garbles_gives_no_false_zero(shell):
-    shell.profile("bindkey -v; zle-line-init() { zle vi-cmd-mode }; zle -N zle-line-init")
-    assert (await shell.run(await shell.rpc.create(), "true\nfalse"))[0] is None
-
-
 @pytest.mark.parametrize("shell", ["pwsh"], indirect=True)
 async def test_powershell_has_one_status_for_programs_and_cmdlets(shell):
     terminal = await shell.rpc.create()

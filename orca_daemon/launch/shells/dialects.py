@@ -14,13 +14,17 @@ from orca_daemon.launch.shells import quoting
 
 @dataclass(frozen=True, slots=True)
 class RunLines:
-    """What `terminal.run` types. `{name}` tags the marks, and `{}` is the quoted command or its file.
+    """How this shell takes a `terminal.run`. A backslash keeps a user's alias from standing in for `eval`."""
 
-    The hooks explain each form. A backslash keeps a user's alias from standing in for `eval`.
-    """
-
-    from_file: str
-    inline: str | None = None
+    # The lines for the hook of an earlier release. `{name}` tags the marks; `{}` is the command or its file.
+    old_from_file: str
+    old_inline: str | None = None
+    key: bytes = b"\x1b[24;8~"  # Ctrl-Alt-Shift-F12, which no line editor binds by itself
+    ask: str | None = None  # the line that calls the hook where no line editor can
+    escape: str = "%"  # what comes before the two hex digits of a byte
+    end: str = ""  # what follows the message, for a hook that reads a whole line
+    no_op: str = "true"
+    # If not, the shell prints its own marks, also around the key's handler, and the hook only announces them.
     tags_marks: bool = True
 
 
@@ -46,6 +50,9 @@ class Dialect:
     exit_script: str | None = "exit.sh"
 
     hook: str | None = None  # the script that adds prompt marks
+    start: str | None = (
+        None  # the start-up file that holds it, if that must load the user's too
+    )
     hook_file: str = "marks.sh"  # its name in the terminal's folder
     hook_flags: tuple[str, ...] = ()  # `{source}` is the command that loads it, `{file}` its path
     hook_variable: str | None = None  # `ENV` or `ZDOTDIR`, where flags cannot load it
@@ -76,12 +83,18 @@ KSH = replace(
 )
 BASH = Dialect(
     "bash",
-    hook="marks.bash",
+    hook="hook.bash",
+    start="start.bash",
     hook_flags=("--posix",),
     hook_variable="ENV",
     run=RunLines(
-        from_file=r'__orca_run {name} {}; \eval -- "$__orca_text"; {{ __orca_end; }} 2>&-',
-        inline=r"__orca_run {name}; \eval -- {}; {{ __orca_end; }} 2>&-",
+        old_from_file=r'__orca_run {name} {}; \eval -- "$__orca_text"; {{ __orca_end; }} 2>&-',
+        old_inline=r"__orca_run {name}; \eval -- {}; {{ __orca_end; }} 2>&-",
+        ask=(
+            r'__orca_ask "$_" && __orca_pass "$_"; \eval -- "$__orca_text"; '
+            '{ __orca_end "${__orca_last-$_}" && __orca_pass "$_"; } 2>/dev/null'
+        ),
+        escape=r"\x",
     ),
 )
 # Apple's bash 3.2 does not read ENV. It needs no login flag, because the hook loads the profiles.
@@ -90,13 +103,16 @@ GIT_BASH = replace(BASH, name="git-bash", path=paths.for_git_bash)
 ZSH = Dialect(
     "zsh",
     hook="marks.zsh",
+    start="start.zsh",
     hook_file=".zshenv",
     hook_variable="ZDOTDIR",
     run=RunLines(
-        from_file=(
+        old_from_file=(
             r'__orca_run {name} {}; {{ \eval -- "$__orca_text"; }} always {{ {{ __orca_end; }} 2>&-; }}'
         ),
-        inline=r"__orca_run {name}; {{ \eval -- {}; }} always {{ {{ __orca_end; }} 2>&-; }}",
+        old_inline=r"__orca_run {name}; {{ \eval -- {}; }} always {{ {{ __orca_end; }} 2>&-; }}",
+        ask=r'__orca_ask && :; \eval -- "$__orca_text"',
+        escape=r"\x",
     ),
 )
 FISH = Dialect(
@@ -115,8 +131,9 @@ FISH = Dialect(
     hook_file="marks.fish",
     hook_flags=("-C", "{source}"),
     run=RunLines(
-        from_file="__orca_run {name} {}; eval $__orca_text; __orca_end",
-        inline="__orca_run {name}; eval {}; __orca_end",
+        old_from_file="__orca_run {name} {}; eval $__orca_text; __orca_end",
+        old_inline="__orca_run {name}; eval {}; __orca_end",
+        end="\n",
     ),
 )
 NU = Dialect(
@@ -134,7 +151,7 @@ NU = Dialect(
     hook="marks.nu",
     hook_file="marks.nu",
     hook_flags=("-e", "{source}"),
-    run=RunLines(from_file="source $__orca_run # {name}", tags_marks=False),
+    run=RunLines(old_from_file="source $__orca_run # {name}", no_op="null", tags_marks=False),
 )
 PWSH = Dialect(
     "pwsh",
@@ -156,8 +173,12 @@ PWSH = Dialect(
     hook_file="marks.ps1",
     hook_flags=("-NoExit", "-Command", "{source}"),
     run=RunLines(
-        from_file=". (__orca_run '{name}' ([IO.File]::ReadAllText({})))",
-        inline=". (__orca_run '{name}' {})",
+        old_from_file=". (__orca_run '{name}' ([IO.File]::ReadAllText({})))",
+        old_inline=". (__orca_run '{name}' {})",
+        # A private-use character. .NET would take an escape sequence for a report of the cursor's position.
+        key="\uf8f0".encode(),
+        ask=". (__orca_ask)",
+        no_op="$null",
     ),
 )
 WINDOWS_PWSH = replace(PWSH, login=())

@@ -8,6 +8,7 @@ from orca_daemon.launch import paths
 from orca_daemon.launch.host import Host
 from orca_daemon.launch.shells import dialects
 from orca_daemon.launch.shells.detection import InstalledShell
+from orca_daemon.launch.shells.dialects import Dialect
 from orca_daemon.launch.shells.quoting import octal, quote_posix
 from orca_daemon.launch.shells.scripts import script
 
@@ -19,6 +20,17 @@ class Invocation:
     argv: list[str]
     env: Mapping[str, str] = field(default_factory=dict)
     files: Mapping[str, str] = field(default_factory=dict)
+
+
+def hook_text(dialect: Dialect) -> str:
+    """The hook alone, to load after the user's own files. It needs no file, and is safe to load twice."""
+    return script(dialect.hook or "", restore="", borrowed="false")
+
+
+def startup_text(dialect: Dialect, restore: str = "") -> str:
+    """The file that a new shell is made to read. It runs `restore` first."""
+    borrowed = "true" if dialect.hook_variable else "false"
+    return script(dialect.start or dialect.hook or "", restore=restore, borrowed=borrowed)
 
 
 def without_marks(shell: InstalledShell) -> Invocation:
@@ -48,7 +60,5 @@ def with_marks(shell: InstalledShell, folder: str, env: Mapping[str, str], host:
     if name := dialect.hook_variable:
         borrowed = {name: folder if name == "ZDOTDIR" else _for_env(seen)}
         restore = f"{name}={quote_posix(env[name])}" if name in env else f"unset {name}"
-    text = script(
-        dialect.hook, restore=restore, borrowed="true" if name else "false", folder=dialect.spell(folder)
-    )
+    text = startup_text(dialect, restore)
     return Invocation([shell.path, *dialect.login, *dialect.flags, *flags], borrowed, {file: text})

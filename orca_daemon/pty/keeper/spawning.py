@@ -18,6 +18,7 @@ from typing import NamedTuple
 from ptyprocess import PtyProcess
 
 from orca_daemon.protocol.local.descriptors import Reserve
+from orca_daemon.protocol.local.line_speed import LINE_SPEED
 from orca_daemon.pty.keeper.window import packed_size
 from orca_daemon.pty.keeper.wire import Message
 
@@ -42,9 +43,10 @@ def open_slave(tty: str) -> int:
     return os.open(tty, os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK)
 
 
-def _expect_utf8(slave: int) -> None:
+def _set_modes(slave: int) -> None:
     attributes = termios.tcgetattr(slave)
     attributes[0] |= _IUTF8
+    attributes[4] = attributes[5] = getattr(termios, f"B{LINE_SPEED}")
     termios.tcsetattr(slave, termios.TCSANOW, attributes)
 
 
@@ -105,7 +107,7 @@ def spawn_directly(request: Message, reserve: Reserve) -> Started:
     try:
         tty = os.fsdecode(_libc.ptsname(master))
         fcntl.ioctl(slave, termios.TIOCSWINSZ, packed_size(request["cols"], request["rows"]))
-        _expect_utf8(slave)
+        _set_modes(slave)
         with _as_the_child(request, reserve):
             return Started(_posix_spawn(request["argv"], request["env"], tty), tty, master, slave)
     except BaseException:
@@ -123,7 +125,7 @@ def spawn_by_fork(request: Message, reserve: Reserve) -> Started:
                 request["argv"],
                 env=request["env"],
                 dimensions=(request["rows"], request["cols"]),
-                preexec_fn=lambda: _expect_utf8(0),
+                preexec_fn=lambda: _set_modes(0),
             )
         finally:
             if os.getpid() != keeper:

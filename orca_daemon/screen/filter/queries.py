@@ -36,6 +36,7 @@ _OSC = re.compile(
     rf"""(?:{_ASKABLE});(?:.*[;=])?\?
        | 6[0-2](?:;|$)
        | 99;(?:[^;]*:)?p=(?:\?|alive)
+       | 133;\?
        | 1337;(?:Report(?:CellSize|Variable)|Capabilities)
        | 7501;\?
        | 5522;(?:[^;]*:)?type=read""",

@@ -5,9 +5,10 @@ to the program's queries, and an interrupt.
 """
 
 import asyncio
+import contextlib
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -55,6 +56,7 @@ class Watcher(Protocol):
 class InputQueue:
     def __init__(self, pty: Pty, limit: int, watcher: Watcher, on_drained: Callable[[], None]) -> None:
         self.held = False  # only urgent input is written
+        self._reserved = False  # the same, while a `run` talks to the shell's hook
         self.last_write = 0.0
         self._pty = pty
         self._limit = limit
@@ -90,8 +92,8 @@ class InputQueue:
 
     def add_keys(self, data: bytes) -> None:
         """Like `add`, but quicker for a few bytes with nothing ahead of them: someone awaits their echo."""
-        waits = self._items or self._urgent or self.held or self._timer or len(data) > _WRITE_BYTES
-        written = 0 if waits or len(data) > self._limit else self._pty.write(data)
+        waits = self._items or self._urgent or self.held or self._reserved or self._timer
+        written = 0 if waits or len(data) > _WRITE_BYTES or len(data) > self._limit else self._pty.write(data)
         if written:
             self.last_write = time.monotonic()
             self._watcher.on_input(data)
@@ -109,6 +111,17 @@ class InputQueue:
         if released and not self._timer:
             # Not at once: the read that held the shell's prompt may go on to set the modes for our keys.
             self._timer = asyncio.get_running_loop().call_soon(self._resume)
+
+    @contextlib.contextmanager
+    def reserved(self) -> Iterator[None]:
+        """Keep others' input out of an exchange of urgent input."""
+        self._reserved = True
+        try:
+            yield
+        finally:
+            self._reserved = False
+            if self._items:
+                self.pump()
 
     def interrupt(self, key: bytes = b"\x03") -> int:
         """Press Ctrl-C, encoded as `key`, now. Return how many queued bytes that dropped."""
@@ -143,11 +156,11 @@ class InputQueue:
         while self._items or self._urgent:
             head = self._items[0] if self._items else None
             if self._urgent and not (head and head.written):
-                del self._urgent[: self._pty.write(bytes(self._urgent))]
+                del self._urgent[: self._pty.write(bytes(self._urgent[:_WRITE_BYTES]))]
                 if self._urgent:
                     self._pty.when_writable(self.pump)
                     return False
-            elif head is None or self.held or self._timer or not self._write(head):
+            elif head is None or self.held or self._reserved or self._timer or not self._write(head):
                 return False
         return True
 

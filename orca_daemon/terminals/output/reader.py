@@ -24,6 +24,9 @@ class MarkListener(Protocol):
     def on_mark(self, mark: Mark) -> None:
         """The mark has its offsets in the ring, and the screen stands at its end."""
 
+    def on_query(self, query: bytes) -> None:
+        """It is told of every query. One from a shell's hook gets no answer from the screen."""
+
     def store_prompt(self) -> None:
         """Called after a read that had marks, before anyone can hear of them."""
 
@@ -91,7 +94,9 @@ class Reader:
                 self._catch_up(start + position)
             if not isinstance(event, bytes):
                 self._marks.on_mark(event._replace(start=start + event.start, end=start + event.end))
-            elif answer := self._screen.answer(event):
+                continue
+            self._marks.on_query(event)
+            if answer := self._screen.answer(event):
                 self._on_answer(answer)
         if scanned.marks:
             self._marks.store_prompt()

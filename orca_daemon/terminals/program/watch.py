@@ -38,6 +38,9 @@ class Watch:
         self.shell.on_mark(mark)
         self.tracker.on_mark(mark.kind)
 
+    def on_query(self, query: bytes) -> None:
+        self.shell.on_query(query)
+
     def store_prompt(self) -> None:
         self.shell.store_prompt()
 

@@ -14,10 +14,14 @@ class Command:
     if the tagged D never comes.
     """
 
+    text: str
     tag: bytes | None
+    # The shell prints the only marks that fit, and a tagged C merely says that those come next.
+    announced: bool = False
     output: Span | None = None
     tagged: bool = False  # the tagged C has come
     untagged_end: Mark | None = None  # the last D since then that had no tag
+    _own_marks: bool = False
 
     @property
     def ended(self) -> bool:
@@ -25,10 +29,13 @@ class Command:
 
     def on_mark(self, mark: Mark, text: bytes) -> None:
         ours = self.tag is not None and self.tag in text
-        if mark.kind == "C" and (self.output is None or ours):
-            self.output, self.tagged = Span(mark.end), ours
-        elif mark.kind == "D" and self.output:
-            if ours or not self.tagged:
+        if mark.kind == "C" and (self.output is None or ours or self.announced):
+            self.output, self.tagged = Span(mark.end), ours or self.tagged
+            self.announced = self.announced and ours  # the shell's own has come
+            self._own_marks = self._own_marks or self.announced
+        elif mark.kind == "D" and (self.output or ours):
+            self.tagged = self.tagged or ours
+            if ours or self._own_marks or not self.tagged:
                 self.end_at(mark.start, mark.status)
             else:
                 self.untagged_end = mark

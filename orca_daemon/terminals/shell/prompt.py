@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from orca_daemon.screen import Mark, Screen
+from orca_daemon.terminals.shell.greeting import Greeting
 from orca_daemon.terminals.shell.states import LINES, PHASES, Edit, Line, Phase, Sign
 
 T = TypeVar("T")
@@ -52,6 +53,8 @@ class Prompt:
     typed: list[TypedLine] = field(default_factory=list)  # entered lines that the reader shows back
     editing: list[Span] = field(default_factory=list)  # from the first key at a prompt to its command's start
     command_lines: list[str] = field(default_factory=list)  # as the screen showed them, with their prompt
+    greeting: Greeting | None = None  # the latest
+    greeted: bool = False  # no command has begun since, so the prompt is that shell's
 
     @property
     def ready(self) -> bool:
@@ -69,7 +72,9 @@ class Prompt:
             self.editing[-1].end = mark.start
             if sign is Sign.COMMAND_BEGAN:
                 self._note_command_line(screen)
-        if sign is Sign.COMMAND_ENDED:
+        if sign is Sign.COMMAND_BEGAN:
+            self.greeted = False
+        elif sign is Sign.COMMAND_ENDED:
             self.status = mark.status
             if self.phase is Phase.RUNNING:
                 self.draft = ""  # the command probably read it. If it did not, the line is still TOUCHED
@@ -108,6 +113,16 @@ class Prompt:
         if not text.endswith(("\r", "\n")):
             self.edit(Edit.INTERRUPT if text.endswith("\x03") else Edit.KEY)
         return not (was_touched and self.line is Line.TOUCHED and "\r" not in text and "\n" not in text)
+
+    def on_handed(self, command: str, offset: int) -> None:
+        """The hook has taken a command, and will enter it as one line."""
+        self._begin_editing(offset)
+        for line in command[-_LINE_BYTES:].split("\n")[-_KEPT:]:
+            if line := line.strip():
+                _remember(self.typed, TypedLine(offset, time.monotonic(), line))
+        self.draft = ""
+        self.edit(Edit.ENTER_AT_PROMPT)
+        self._see(Sign.LINE_ENTERED)
 
     def edit(self, edit: Edit) -> None:
         self.line = LINES[self.line].get(edit, self.line)

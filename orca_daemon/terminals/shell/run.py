@@ -1,4 +1,4 @@
-"""`terminal.run`: type a command at the prompt, and render the output between its two marks."""
+"""`terminal.run`: give a command to the shell at its prompt, and render the output between its two marks."""
 
 import asyncio
 import secrets
@@ -9,13 +9,17 @@ from msgspec import UNSET
 
 from orca_daemon.concurrency import Share, Tasks
 from orca_daemon.launch import plan_run
+from orca_daemon.launch.shells import run as exchange
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.terminals import RunParams, RunResult
+from orca_daemon.pty.interface import Pty
 from orca_daemon.terminals.input.queue import InputQueue, Item
 from orca_daemon.terminals.lifecycle import Lifecycle
 from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.output.text import render_text
+from orca_daemon.terminals.shell import unhooked
 from orca_daemon.terminals.shell.command import Command
+from orca_daemon.terminals.shell.handover import HALF_TYPED, Handover
 from orca_daemon.terminals.shell.prompt import SETTLE_SECONDS, Span
 from orca_daemon.terminals.shell.shell import Shell
 from orca_daemon.terminals.shell.states import Edit, Line, Phase
@@ -28,8 +32,6 @@ _CUT_SHORT_SECONDS = 0.2  # if the shell's own D has come, as after an interrupt
 _NOT_RUN_SECONDS = 2.0  # if none has, which means that the shell rejected the line
 
 _PROMPT_IS_COMING = (Phase.STARTING, Phase.PROMPTING, Phase.SUBMITTED_REDRAWING, Phase.FINISHED)
-_BUSY = "The shell is busy with another command. Wait for the prompt, or send an interrupt."
-_HALF_TYPED = "Something is already typed at the prompt. Send Enter to run it, or an interrupt to drop it."
 
 
 @dataclass(slots=True)
@@ -41,26 +43,27 @@ class Runner:
     output: Output
     files: LaunchFiles
     tasks: Tasks
+    pty: Pty
+
+    @property
+    def handover(self) -> Handover:
+        return Handover(self.life, self.shell, self.queue, self.output)
 
     async def run(self, params: RunParams, share: Share) -> RunResult:
         began = time.monotonic()
         deadline = began + params.timeout_ms / 1000
         self.shell.check_marks("run", of_commands=True)
-        folder = self.files.folder(self.record.handle)
-        plan = plan_run(self.record.dialect, params.command, folder, secrets.token_hex(4))
-        command, entered = Command(plan.tag), False
-        try:
-            if plan.files:
-                await self.tasks.complete(asyncio.to_thread(self.files.write, plan.files))
-            if await self._await_prompt(deadline):
-                line = plan.text.encode() + b"\r"
-                self.queue.add(Item(line, len(line)))
-                self.shell.command, entered, began = command, True, time.monotonic()
+        name = secrets.token_hex(4)
+        command = Command(exchange.clean_command(params.command), f"aid={name}".encode())
+        if await self._await_prompt(deadline):
+            began = time.monotonic()
+            if hook := self.shell.hook:
+                await self.handover.give(command, name, hook, deadline)
                 await self._await_end(command, deadline)
-        finally:
-            # The shell may yet read the file of an unfinished command; that one goes with the terminal.
-            if plan.files and (command.ended or not entered):
-                self.tasks.start(asyncio.to_thread(self.files.remove, plan.files))
+            elif self.record.greets or self.shell.was_replaced():
+                raise unhooked.no_hook(self.pty)
+            else:
+                await self._type_for_old_hook(command, name, deadline)
 
         duration_ms = round((time.monotonic() - began) * 1000)
         completed, running, end = command.ended, self.life.running, self.output.ring.end
@@ -76,6 +79,22 @@ class Runner:
             duration_ms=duration_ms,
             reason=UNSET if completed else "timeout" if running else "exited",
         )
+
+    async def _type_for_old_hook(self, command: Command, name: str, deadline: float) -> None:
+        plan = plan_run(self.record.dialect, command.text, self.files.folder(self.record.handle), name)
+        command.tag, entered = plan.tag, False
+        try:
+            if plan.files:
+                await self.tasks.complete(asyncio.to_thread(self.files.write, plan.files))
+            if await self._await_prompt(deadline):
+                line = plan.text.encode() + b"\r"
+                self.queue.add(Item(line, len(line)))
+                self.shell.command, entered = command, True
+                await self._await_end(command, deadline)
+        finally:
+            # The shell may yet read the file of an unfinished command; that one goes with the terminal.
+            if plan.files and (command.ended or not entered):
+                self.tasks.start(asyncio.to_thread(self.files.remove, plan.files))
 
     async def _await_prompt(self, deadline: float) -> bool:
         """Wait for a shell that is starting or drawing its prompt; refuse one that stays busy."""
@@ -95,14 +114,24 @@ class Runner:
                     return True
                 elif patience > 0 and now < deadline:
                     left = patience
+                elif free:
+                    raise OrcaError("terminal_busy", HALF_TYPED)
                 else:
-                    raise OrcaError("terminal_busy", _HALF_TYPED if free else _BUSY)
+                    raise unhooked.busy(self.pty, line_editor=self._another_editor_reads())
             if not await self.output.changes.wait_before(deadline, left):
                 break
         return False
 
     def _is_free(self) -> bool:
-        return self.shell.at_prompt() and not self.shell.input_pending
+        return self.shell.at_prompt() and not self.shell.input_pending and not self.shell.offer
+
+    def _another_editor_reads(self) -> bool:
+        """Whether a line editor has started since the last command began, and has not greeted us."""
+        prompt, discipline = self.shell.prompt, self.pty.line_discipline()
+        if prompt.greeted or self.shell.offer or not discipline or discipline.canonical:
+            return False
+        # The shell's own `read -n` is in raw mode too, and PowerShell always is.
+        return not self.shell.in_foreground() or prompt.ready or self.output.screen.live.bracketed_paste
 
     def _settled_at(self) -> float:
         """When the shell will have shown, or taken, all the input that it has."""
@@ -116,6 +145,10 @@ class Runner:
         if touched and now >= self._settled_at() and prompt.shows_empty_line(self.output.screen.live):
             prompt.edit(Edit.SEEN_EMPTY)
             prompt.draft = ""
+        elif touched and self.shell.hook and prompt.draft and not prompt.draft.strip("\x1b"):
+            # Escape changes vi's mode, which a prompt may show. The hook will say whether there is text.
+            self.shell.littered = False
+            return True
         return prompt.line is not Line.TOUCHED
 
     async def _await_end(self, command: Command, deadline: float) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import psutil
 
+from orca_daemon.launch.shells import dialects, run
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.pty.interface import Pty
 from orca_daemon.screen import Mark
@@ -13,9 +14,11 @@ from orca_daemon.terminals.input.keys import is_typing
 from orca_daemon.terminals.input.kitty import as_plain_keys
 from orca_daemon.terminals.input.queue import InputQueue
 from orca_daemon.terminals.output.output import Output
-from orca_daemon.terminals.shell import stored
+from orca_daemon.terminals.shell import greeting, stored, unhooked
 from orca_daemon.terminals.shell.command import Command
+from orca_daemon.terminals.shell.greeting import HOOK_QUERY, Greeting, Take
 from orca_daemon.terminals.shell.launch import Launch, State
+from orca_daemon.terminals.shell.offer import Offer, Outcome
 from orca_daemon.terminals.shell.prompt import Prompt
 from orca_daemon.terminals.shell.states import Line, Phase
 from orca_daemon.terminals.storage.memory import Memory, Slot
@@ -37,6 +40,9 @@ class Shell:
     ) -> None:
         self.prompt = prompt
         self.command: Command | None = None  # of the latest `run`
+        self.offer: Offer | None = None  # while a `run` gives its command to the hook
+        # Since the last `run`, a program has sent a query, and may have left the answer unread.
+        self.littered = True
         self.command_start: int | None = None  # the offset after the latest C mark
         self._record = record
         self._memory = memory
@@ -126,7 +132,17 @@ class Shell:
         # On Windows the foreground job is only a guess, and a background job would pass for it.
         if sys.platform == "win32" or not self._pty:
             return True
-        return self._pty.foreground_pid() in (None, self._record.pid, self.prompt.shell_job)
+        prompt = self.prompt
+        greeted_from = prompt.greeting.job if prompt.greeting else None
+        return self._pty.foreground_pid() in (None, self._record.pid, prompt.shell_job, greeted_from)
+
+    @property
+    def hook(self) -> Greeting | None:
+        """The greeting of the shell whose prompt is showing, if it gave one."""
+        greeting = self.prompt.greeting if self.prompt.greeted else None
+        if greeting and greeting.job and self._pty and sys.platform != "win32":
+            return greeting if self._pty.foreground_pid() in (None, greeting.job) else None
+        return greeting
 
     def at_prompt(self) -> bool:
         # Marks alone may mislead: a program can print them, and a shell with no C mark says too little.
@@ -151,7 +167,10 @@ class Shell:
         """Refuse a shell without marks. While it is too early to tell, say how soon to ask again."""
         record, unseen = self._record, self.prompt.phase is Phase.STARTING
         promised = record.command_marks if of_commands else record.prompt_marks or not unseen
-        if not promised or (unseen and self._launch and self._launch.marks_missing):
+        missing = unseen and self._launch and self._launch.marks_missing
+        if promised and missing and self._pty:
+            raise unhooked.no_hook(self._pty)
+        if missing or not (promised or self.prompt.greeting):
             raise OrcaError(
                 "unsupported",
                 f"{needed_for} needs prompt marks that this terminal's shell ({record.shell}) does not "
@@ -165,15 +184,53 @@ class Shell:
         prompt, ring = self.prompt, self._output.ring
         if mark.status and mark.status < 0 and sys.platform != "win32":
             mark = mark._replace(status=128 - mark.status)  # nu reports a signal as a negative status
+        text = ring.tail(mark.start, mark.end)
+        if self.offer and self.offer.hides(text):
+            return
         if mark.kind == "C":
             self.command_start = mark.end
         elif mark.kind == "B" and self._pty:
             prompt.shell_job = prompt.shell_job or self._pty.foreground_pid()
+            if self._record.cwd_host and self._record.local and prompt.greeting and not self.hook:
+                prompt.greeting = self._record.cwd_host = None  # back in a shell that does not greet
         prompt.on_mark(mark, self._output.screen.live, ring.tail)
         if self.command and not self.command.ended:
-            self.command.on_mark(mark, ring.tail(mark.start, mark.end))
+            self.command.on_mark(mark, text)
         if self._launch:
             self._launch.on_mark(mark.kind)
+
+    def on_query(self, query: bytes) -> None:
+        if not query.startswith(HOOK_QUERY):
+            self.littered = self.littered or self.prompt.phase is not Phase.READY
+        elif isinstance(said := greeting.parse(query), Greeting):
+            self._on_greeting(said)
+        elif said and self._queue is not None:
+            self._on_take(said, self._queue)
+
+    def _on_greeting(self, said: Greeting) -> None:
+        prompt, job = self.prompt, None
+        # By now the foreground job may be a command that was typed ahead, so it is asked for only once.
+        if prompt.greeting and said.is_from_same_shell(prompt.greeting):
+            job = prompt.greeting.job
+        elif self._pty:
+            own = self._record.local and said.pid == self._record.pid
+            job = said.pid if own else self._pty.foreground_pid()
+            local = own or (self._record.local and unhooked.is_on_this_machine(said, self._pty))
+            self._record.cwd_host = None if local else said.host or "?"
+            self._memory.store_record(self._record)
+        prompt.greeting, prompt.greeted, prompt.command_marks = said._replace(job=job), True, True
+
+    def _on_take(self, said: Take, queue: InputQueue) -> None:
+        offer, known = self.offer, self.prompt.greeting
+        if offer and offer.on_take(has_draft=said.has_draft):
+            queue.add_urgent(offer.message)
+            self.command, self.littered = offer.command, False
+            self.prompt.on_handed(offer.command.text, self._output.ring.end)
+            if self._on_typing:
+                self._on_typing(b"\r")
+        else:  # a person pressed the key, or the run has given up. The hook must not be left reading
+            queue.add_urgent(run.no_message(dialects.BY_NAME.get(known.dialect) if known else None))
+        self._output.changes.announce()
 
     def on_output(self) -> None:
         if self._launch and self._launch.state is State.DONE:
@@ -183,6 +240,8 @@ class Shell:
             self._launch.on_output(line_editor=screen.bracketed_paste, mid_line=screen.cursor[0] > 0)
 
     def on_input(self, data: bytes) -> None:
+        if self.offer:  # only an interrupt gets past an offer
+            self.offer.outcome = Outcome.INTERRUPTED
         if self._output.screen.live.keyboard_flags:
             data = as_plain_keys(data)
         if data and self._on_typing and is_typing(data):

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from orca_daemon.terminals.shell.greeting import Greeting
 from orca_daemon.terminals.shell.prompt import Prompt, Span, TypedLine
 from orca_daemon.terminals.shell.states import Line, Phase
 
@@ -34,6 +35,8 @@ class _Stored(msgspec.Struct, rename="camel"):
     typed: list[TypedLine]
     editing: list[Span]
     command_lines: list[str]
+    greeting: Greeting | None = None
+    greeted: bool = False
 
 
 _ALIKE = _Stored.__struct_fields__[_Stored.__struct_fields__.index("command_marks") :]

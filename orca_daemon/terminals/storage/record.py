@@ -60,6 +60,8 @@ class Record(_Stored, kw_only=True):
     after_turn: list[str] = []  # the argv that fetches an answer, for an agent that cannot report it
     restarted_at: datetime | None = None
     log: bool = False  # its text is kept on disk past its scrollback
+    greets: bool = False  # its shell has today's hook, and not that of an earlier release
+    cwd_host: str | None = None  # the machine that `cwd` is on, if a shell on another one reported it
 
     @property
     def started_at(self) -> datetime:

@@ -21,7 +21,7 @@ PROMPT = f"{mark('A')}$ {mark('B')}"
 class Session:
     def __init__(self, output=PROMPT):
         self.prompt, self.screen, self.output = Prompt(command_marks=True), Screen(40, 5), b""
-        self.command = Command(b"aid=1")
+        self.command = Command("", b"aid=1")
         self.prints(output)
 
     def prints(self, text):

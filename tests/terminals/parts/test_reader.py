@@ -1,4 +1,5 @@
 import mmap
+from unittest.mock import Mock
 
 import pytest
 
@@ -17,7 +18,7 @@ def test_a_query_and_the_end_of_a_batch_find_the_screen_up_to_date(monkeypatch, 
     ring, screen = Ring.create(mmap.mmap(-1, Ring.bytes_needed(size)), size, 80, 24), Screen(80, 24)
     answers, lines = [], [f"line {number:05}" for number in range(30_000)]
     subject = reader.Reader(
-        Output(ring, KeptScreen(ring, screen, screen.engine), Changes()), answers.append, None
+        Output(ring, KeptScreen(ring, screen, screen.engine), Changes()), answers.append, Mock()
     )
     for batch in range(0, len(lines), 3000):
         for read in range(batch, batch + 3000, 300):

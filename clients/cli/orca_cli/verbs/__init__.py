@@ -36,6 +36,7 @@ VERBS = {
     "project list": "project",
     "project rm": "project",
     "shell list": "shell",
+    "shell hook": "shell",
     "settings get": "settings",
     "settings set": "settings",
     "device list": "device",

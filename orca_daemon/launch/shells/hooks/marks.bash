@@ -1,18 +1,11 @@
-# Prompt marks for bash. In POSIX mode bash reads the file that ENV names and no other, so this undoes that
-# mode and then loads what a login shell would have.
-@RESTORE@
-if shopt -oq posix; then
-    set +o posix
-    shopt -u inherit_errexit shift_verbose 2>/dev/null
-    [[ ${HISTFILE-} != ~/.sh_history ]] || HISTFILE=~/.bash_history
-fi
+# Prompt marks for bash 3.2 and later. The functions' stderr goes nowhere, to keep them out of `set -x`.
 
-# The functions come first, so that the user's aliases do not expand inside them. Their stderr goes
-# nowhere, to keep them out of `set -x`.
-
-# Sets the caller's `url` to the working folder, percent-encoded.
-__orca_encode_cwd() {
-    local LC_ALL=C rest=$PWD plain code
+# Sets the caller's `url` to the argument, percent-encoded.
+__orca_encode() {
+    url=$1
+    # The letters are spelled out because in some locales a-z takes in accented ones.
+    [[ $url == *[!abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._~-]* ]] || return 0
+    local LC_ALL=C rest=$1 plain code
     url=
     while [[ $rest ]]; do
         plain=${rest%%[!a-zA-Z0-9/._~-]*}
@@ -26,24 +19,57 @@ __orca_encode_cwd() {
     done
 }
 
-# Last of the prompt commands, so that it sees the PS1 that the others built.
+# `F "$_" && __orca_pass "$_"` calls F and leaves $? as F returns it and $_ as it was, and a failure of F is
+# nothing to `set -e` or an ERR trap.
+__orca_pass() { :; }
+
+# Last of the prompt commands, so that it sees the PS1 that the others built. Descriptor 3 is the real stderr.
 __orca_prompt() {
-    local status=${__orca_status:-$?} input='\[\e]133;B\a\]' output='\e]133;C\a' ended= url=$PWD
+    local status=${__orca_status:-$?} ended= input= url route=line
+    __bp_inside_preexec=0
     [[ ${__orca_ended-} ]] || ended=$'\e]133;D;'$status${__orca_tag-}$'\a'
-    unset __orca_ended __orca_status __orca_tag __orca_text
-    # The letters are spelled out because in some locales a-z takes in accented ones.
-    [[ $url != *[!abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._~-]* ]] || __orca_encode_cwd
-    # One write, because each one wakes the daemon and sends every subscriber a message.
-    builtin printf '%s\e]7;file://%s%s\a\e]133;A\a' "$ended" "${HOSTNAME-}" "$url" >/dev/tty
-    __orca_append PS1 "$input" || builtin printf '\e]133;B\a' >/dev/tty
-    __orca_append PS0 "$output" || :
+    [[ ! ${__orca_tag-} ]] || __orca_tidy
+    unset __orca_ended __orca_status
+    __orca_history=${HISTCMD-}
+    export -n __orca_history __bp_inside_preexec
+    __orca_encode "$PWD"
+    # bash prints its prompts to stderr. If they do not reach the terminal, neither would a mark in them.
+    __orca_append PS1 '\[\e]133;B\a\]' && [[ -t 3 ]] || input=$'\e]133;B\a'
+    __orca_mark_commands
     __orca_install
-} 2>/dev/null
+    # Git Bash does not get the key as it was sent.
+    [[ ! ${__orca_bound-} || $OSTYPE == msys* || $OSTYPE == cygwin* ]] || [[ ! -o emacs && ! -o vi ]] || route=key
+    # One write, because each one wakes the daemon and sends every subscriber a message.
+    builtin printf '%s\e]133;?;prompt;bash;%s;%s;%s\a\e]7;file://%s%s\a\e]133;A\a%s' \
+        "$ended" "$route" $$ "${HOSTNAME-}" "${HOSTNAME-}" "$url" "$input" >/dev/tty
+} 3>&2 2>/dev/null
 
 # Fails if the variable is read-only, where an assignment would abandon the caller.
 __orca_append() {
     local text=${!1-}
     builtin printf -v "$1" %s "${text//"$2"}$2" && export -n "$1"
+}
+
+# A run has its tag for the C mark. Only a typed command needs the subshell, to find its text. With
+# `$(...)` for it, bash 5.2 garbles the prompt that follows a syntax error in an eval.
+__orca_mark_commands() {
+    local mark='\e]133;C${__orca_tag-`{ __orca_typed; } 2>/dev/null`}\a' other='\e]133;C;\a' swap
+    builtin shopt -q promptvars || { swap=$mark mark=$other other=$swap; }
+    [[ ${PS0-} != *"$other"* ]] || builtin printf -v PS0 %s "${PS0//"$other"}"
+    __orca_append PS0 "$mark" || :
+}
+
+# bash tells the command's text only through its history. If that has not grown, the command was either
+# hidden from it or a repeat of the newest entry, which the daemon can tell from the screen.
+__orca_typed() {
+    local LC_ALL=C text url name=cmdline_url cut=
+    text=$(HISTTIMEFORMAT= builtin history 1)
+    [[ ${HISTCMD-} -gt ${__orca_history:-0} ]] || name=last_url
+    text=${text#*[0-9][ *] }
+    [[ $text && $text != ' '* && -o history ]] || return 0
+    ((${#text} <= 600)) || cut=';cut=1'
+    __orca_encode "${text:0:600}"
+    builtin printf ';%s=%s%s' "$name" "$url" "$cut"
 }
 
 __orca_keep() {
@@ -52,51 +78,36 @@ __orca_keep() {
 }
 
 __orca_install() {
-    local command others=()
-    if ! builtin printf -v PROMPT_COMMAND %s "${PROMPT_COMMAND-}" 2>/dev/null; then
+    # bash-preexec would take our hook for the user's next command. The redirection changes nothing, but it is
+    # expanded before the DEBUG trap runs, and so can tell bash-preexec to stand by.
+    local command others=() last=() ours='{ __orca_prompt; } <&$((__bp_inside_preexec = 1, 0))'
+    [[ ${__orca_bound-} ]] || __orca_bind
+    if ! builtin printf -v PROMPT_COMMAND %s "${PROMPT_COMMAND-}"; then
         # Audit set-ups make it read-only. The prompt then prints the marks as it is expanded.
         command='$(__orca_status=$?; (__orca_prompt); exit $__orca_status)'
-        [[ ${PS1-} == *"$command"* ]] || builtin printf -v PS1 %s "$command${PS1-}" 2>/dev/null || :
-        { __orca_append PS1 '\[\e]133;B\a\]' && __orca_append PS0 '\e]133;C\a'; } 2>/dev/null || :
+        [[ ${PS1-} == *"$command"* ]] || builtin printf -v PS1 %s "$command${PS1-}" || :
+        __orca_append PS1 '\[\e]133;B\a\]' || :
+        __orca_mark_commands
         unset __orca_ended
     elif ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
         # Each element gets the command's own $? and PIPESTATUS. Element 0 is left to the user, because that
-        # is the one that `PROMPT_COMMAND=...` replaces.
+        # is the one that `PROMPT_COMMAND=...` replaces. bash-preexec insists on the very last place.
         for command in "${PROMPT_COMMAND[@]}"; do
-            [[ $command == __orca_prompt ]] || others+=("$command")
+            case $command in
+            "$ours" | __orca_prompt) ;;
+            __bp_interactive_mode) last=("$command") ;;
+            *) others+=("$command") ;;
+            esac
         done
-        PROMPT_COMMAND=("${others[@]:-}" __orca_prompt)
+        PROMPT_COMMAND=("${others[@]:-}" "$ours" "${last[@]}")
     elif [[ ${PROMPT_COMMAND-} != *__orca_prompt* ]]; then
-        PROMPT_COMMAND=$'__orca_keep && :\n'${PROMPT_COMMAND-}$'\n__orca_prompt'
+        PROMPT_COMMAND=$'__orca_keep "$_" && __orca_pass "$_"\n'${PROMPT_COMMAND-}$'\n'$ours
         export -n PROMPT_COMMAND
     fi
-}
-
-# terminal.run types `__orca_run NAME [FILE]; eval ...; __orca_end`. Both hand $? on, unless that would end a
-# shell under `set -e`. Their marks leave out what the user's own hooks print before and after.
-__orca_run() {
-    local status=$?
-    __orca_tag=";aid=$1"
-    [[ $# == 1 ]] || IFS= builtin read -r -d '' __orca_text <"$2" || :
-    export -n __orca_tag __orca_text # under `set -a`
-    builtin printf '\e]133;C%s\a' "$__orca_tag" >/dev/tty
-    [[ $- == *e* ]] || return "$status"
 } 2>/dev/null
 
-__orca_end() {
-    local status=$?
-    builtin printf '\e]133;D;%s%s\a' "$status" "${__orca_tag-}" >/dev/tty
-    __orca_ended=1
-    __orca_install
-    [[ $- == *e* ]] || return "$status"
+# Its arguments are the words of `trap -p DEBUG`. `case` leaves $? and $_ alone.
+__orca_spare_trap() {
+    [[ ${3-} && $3 != *__orca_* && $3 != *__bp_* ]] || return 0
+    builtin trap -- 'case $BASH_COMMAND in *__orca_*) ;; *) '"$3"$'\n;; esac' DEBUG
 }
-
-[[ ! -r /etc/profile ]] || . /etc/profile
-if [[ -r ~/.bash_profile ]]; then
-    . ~/.bash_profile
-elif [[ -r ~/.bash_login ]]; then
-    . ~/.bash_login
-elif [[ -r ~/.profile ]]; then
-    . ~/.profile
-fi
-__orca_install

@@ -1,29 +1,31 @@
 # Prompt marks for fish, loaded after the user's configuration. fish 4 prints the usual ones by itself.
 
-# terminal.run types `__orca_run NAME [FILE]; eval ...; __orca_end`. Both hand $status on. Their marks leave out
-# what the user's own hooks print before and after, and fish's sign for a missing final newline.
-function __orca_run
-    set -l code $status
-    set -g __orca_tag ";aid=$argv[1]"
-    set -q argv[2]; and read -gz __orca_text <$argv[2]
-    printf '\e]133;C%s\a' $__orca_tag
-    return $code
+function __orca_greet --on-event fish_prompt
+    __orca_tidy
+    printf '\e]133;?;prompt;fish;key;%s;%s\a' $fish_pid $hostname >/dev/tty
+    for mode in default insert visual replace replace_one $fish_bind_mode
+        if string match -q '3.*' $version
+            bind -M $mode \e\[24\;8~ __orca_take
+        else
+            bind -M $mode ctrl-alt-shift-f12 __orca_take
+        end
+    end
 end
 
-# Ctrl-C abandons the rest of the typed line, which the event makes up for.
-function __orca_end --on-event fish_postexec
-    set -l code $status
-    if set -q __orca_tag
-        printf '\e]133;D;%s%s\a' $code $__orca_tag
-        set -e __orca_tag __orca_text
-    end
-    return $code
-end
+#include run.fish
 
 status test-feature mark-prompt
 if test $status = 1; or string match -q '3.*' $version
     function __orca_preexec --on-event fish_preexec
-        printf '\e]133;C\a'
+        set -l text
+        if not set -q __orca_tag; and string match -qr '^[^ ]' -- $argv[1]
+            set -l url (string escape --style=url -- $argv[1])
+            set text ";cmdline_url=$url"
+            # Not within an escape.
+            test (string length -- $url) -le 1800
+            or set text ";cmdline_url="(string sub -l 1800 -- $url | string replace -r '%.?$' '')";cut=1"
+        end
+        printf '\e]133;C%s\a' "$text"
     end
 
     function __orca_postexec --on-event fish_postexec

@@ -14,7 +14,9 @@ function global:__orca_ended {
         if ($outermost) {
             $__orca.Inside = $true
             $marks = __orca_mark "133;D;$(__orca_status $ok)$($__orca.Tag)"
-            $__orca.Tag = ''
+            __orca_tidy
+            $route = if (__orca_bind) { 'key' } else { 'line' }
+            $marks += __orca_mark "133;?;prompt;pwsh;$route;$PID;$([Net.Dns]::GetHostName())"
             $here = $ExecutionContext.SessionState.Path.CurrentFileSystemLocation.ProviderPath
             $parts = $here.Split([IO.Path]::DirectorySeparatorChar) | ForEach-Object { [uri]::EscapeDataString($_) }
             $url = ($parts -join '/') -replace '^(\w)%3A', '/$1:'
@@ -32,21 +34,20 @@ function global:__orca_ended {
     $__orca.Prompt = $function:prompt
 }
 
-# terminal.run types `. (__orca_run NAME TEXT)`, and the prompt that follows closes it.
-function global:__orca_run([string] $Name, [string] $Text) {
-    $__orca.Tag = ";aid=$Name"
-    __orca_begin
-    [Console]::Write((__orca_mark "133;C$($__orca.Tag)"))
-    __orca_block $Text
-}
+#include run.ps1
 
-if (Get-Command PSConsoleHostReadLine -ErrorAction Ignore) {
-    $__orca.ReadLine = $function:PSConsoleHostReadLine
+if ((Get-Command PSConsoleHostReadLine -ErrorAction Ignore) -and "$function:PSConsoleHostReadLine" -notmatch '__orca') {
+    $global:__orca_read_line = $function:PSConsoleHostReadLine
     function global:PSConsoleHostReadLine {
-        $line = & $__orca.ReadLine
+        $line = & $__orca_read_line
         __orca_ended
         __orca_begin
-        if ($line.Trim()) { [Console]::Write((__orca_mark '133;C')) }
+        if ($null -ne $__orca['Text']) { return __orca_start }
+        if ($line -match '^[^ ]') {
+            $cut = if ($line.Length -gt 200) { ';cut=1' }
+            $start = $line.Substring(0, [Math]::Min($line.Length, 200)) -replace '[\uD800-\uDBFF]$'
+            [Console]::Write((__orca_mark "133;C;cmdline_url=$([uri]::EscapeDataString($start))$cut"))
+        } elseif ($line.Trim()) { [Console]::Write((__orca_mark '133;C')) }
         $line
     }
 }

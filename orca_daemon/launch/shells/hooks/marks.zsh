@@ -1,60 +1,74 @@
-# Prompt marks for zsh. This is the .zshenv of a borrowed ZDOTDIR; zsh finds the user's other files by itself
-# once that is put back. The functions come first, so that the user's aliases do not expand inside them.
-@RESTORE@
+# Prompt marks for zsh. A hook's stderr goes nowhere, to keep it out of `set -x`. That takes a second pair of
+# braces, because zsh ignores a function's own redirections when it calls it as a hook.
 
-__orca_cwd() {
+# Sets the caller's `url` to the argument, percent-encoded, or to its first $2 bytes.
+__orca_encode() {
     emulate -L zsh -o extended_glob -o no_multibyte
     local MATCH MBEGIN MEND
-    print -rn -- $'\e]7;file://'$HOST${PWD//(#m)[^a-zA-Z0-9\/._~-]/%${(l:2::0:)$(([##16]#MATCH))}}$'\a'
+    url=${${1[1,$2]}//(#m)[^a-zA-Z0-9\/._~-]/%${(l:2::0:)$(([##16]#MATCH))}}
+    (($#1 <= $2)) || url+=';cut=1'
 }
 
 # Last of the precmd hooks, so that it sees the prompt that the others built.
-__orca_prompt() {
-    local code=$? input=$'%{\e]133;B\a%}'
-    emulate -L zsh
-    {
-        [[ -n $__orca_ended ]] || print -n "\e]133;D;$code\a"
-        __orca_cwd
-        print -n '\e]133;A\a'
-    } >$TTY
-    unset __orca_ended __orca_text
-    PS1=${PS1//$input}$input
-    typeset -g +x PS1
-    __orca_install
-} 2>/dev/null
+__orca_prompt() { {
+    local code=$? route=line
+    [[ ! -o zle ]] || route=key
+    builtin setopt no_local_options ${__orca_options[@]+"${__orca_options[@]}"} \
+        ${__orca_prompt_options[@]+"${__orca_prompt_options[@]}"}
+    () {
+        emulate -L zsh
+        local input=$'%{\e]133;B\a%}' greeting="133;?;prompt;zsh;$route;$$;$HOST" url
+        __orca_encode $PWD 4096
+        print -rn -- $'\e]133;D;'$code$__orca_tag$'\a\e]'$greeting$'\a\e]7;file://'$HOST$url$'\a\e]133;A\a' >$TTY
+        __orca_tidy
+        PS1=${PS1//$input}$input
+        typeset -g +x PS1
+        __orca_install
+    }
+} 2>/dev/null; }
 
-__orca_preexec() {
-    builtin print -n '\e]133;C\a' >|$TTY
-}
+__orca_preexec() { {
+    builtin setopt no_local_options ${__orca_options[@]+"${__orca_options[@]}"}
+    () {
+        emulate -L zsh
+        local mark=$__orca_tag url
+        unset __orca_options
+        if [[ -z $mark && $1 == [^\ ]* ]]; then
+            __orca_encode $1 600
+            mark=";cmdline_url=$url"
+        fi
+        print -rn -- $'\e]133;C'$mark$'\a' >$TTY
+    } "$1"
+} 2>/dev/null; }
 
 __orca_install() {
     emulate -L zsh
-    typeset -ga precmd_functions preexec_functions
+    local keymap
+    typeset -ga precmd_functions preexec_functions zshaddhistory_functions
     precmd_functions=(${precmd_functions:#__orca_prompt} __orca_prompt)
     preexec_functions=(${preexec_functions:#__orca_preexec} __orca_preexec)
+    zshaddhistory_functions=(${zshaddhistory_functions:#__orca_history} __orca_history)
+    # At every prompt, because plugins make keymaps and reset them, some as late as the first one.
+    [[ $route == key ]] || return 0
+    zle -N __orca_take
+    for keymap in main emacs viins vicmd visual; do
+        bindkey -M $keymap '\e[24;8~' __orca_take
+    done
 }
 
-# terminal.run types these two around an `eval`, the second in an `always` block. Their marks leave out what
-# the user's own hooks print before and after, and zsh's sign for a missing final newline.
-__orca_run() {
-    local code=$?
-    [[ ! -o err_exit ]] || code=0
-    emulate -L zsh
-    typeset -g __orca_tag=";aid=$1"
-    (($# == 1)) || typeset -g __orca_text=$(<$2)
-    print -n "\e]133;C$__orca_tag\a" >$TTY
-    return code
-} 2>/dev/null
-
-__orca_end() {
-    local code=$?
-    emulate -L zsh
-    print -n "\e]133;D;$code$__orca_tag\a" >$TTY
-    typeset -g __orca_ended=1
-    __orca_install
+# A scheduled command runs after the next round of precmd hooks, whatever has been done to their list.
+__orca_check_soon() {
+    builtin zmodload -F zsh/sched b:sched && builtin sched +0 '{ __orca_check "$_" && : "$_"; } 2>/dev/null'
 }
 
-# A scheduled command runs after the first round of precmd hooks, whatever .zshrc did to their list.
-zmodload -F zsh/sched b:sched && sched +0 __orca_prompt
+__orca_check() {
+    local code=$?
+    if [[ " ${precmd_functions[*]-} " != *' __orca_prompt '* ]]; then
+        if () { return $code; }; then __orca_prompt; else __orca_prompt; fi
+    fi
+    return $code
+}
 
-[[ ! -r ${ZDOTDIR-$HOME}/.zshenv ]] || source "${ZDOTDIR-$HOME}/.zshenv"
+#include run.zsh
+
+__orca_check_soon

@@ -1,23 +1,32 @@
 # The status of a command as one number. PowerShell has only $?, which a script block does not hand on, and
 # $LASTEXITCODE, which is stale unless a native program was the last thing to fail.
-$global:__orca = @{ Ok = $null; LastError = $null; LastStatement = $null; Tag = ''; Prompt = $null }
+if (-not (Test-Path Variable:global:__orca)) {
+    $global:__orca = @{ Ok = $null; LastError = $null; LastStatement = $null; Tag = ''; Prompt = $null }
+}
 
 function global:__orca_begin {
     $__orca.Ok = $__orca.LastStatement = $null
     $__orca.LastError = $global:Error | Select-Object -First 1
 }
 
-function global:__orca_block([string] $Text) {
+# Returns the text's syntax tree, or else reports its errors as a failure.
+function global:__orca_parse([string] $Text) {
     $problems = $null
     $tree = [Management.Automation.Language.Parser]::ParseInput($Text, [ref] $null, [ref] $problems)
     if ($problems) {
         $__orca.Ok = $false
         $global:Error.Insert(0, [Management.Automation.ParseException]::new($problems))
         $Host.UI.WriteErrorLine($global:Error[0].Message)
-        return {}
+        return
     }
+    if ($tree.EndBlock) { $__orca.LastStatement = $tree.EndBlock.Statements | Select-Object -Last 1 }
+    $tree
+}
+
+function global:__orca_block([string] $Text) {
+    $tree = __orca_parse $Text
+    if (-not $tree) { return {} }
     if (-not $tree.EndBlock -or -not $tree.EndBlock.Unnamed) { return $tree.GetScriptBlock() }
-    $__orca.LastStatement = $tree.EndBlock.Statements | Select-Object -Last 1
     [scriptblock]::Create($Text + "`n`n" + '$__orca.Ok = $?; __orca_ended')
 }
 
@@ -33,6 +42,8 @@ function global:__orca_status([bool] $Ok) {
         $at, $last = $failure.InvocationInfo, $__orca.LastStatement.Extent
         $earlier = $at.ScriptLineNumber -lt $last.StartLineNumber -or
             ($at.ScriptLineNumber -eq $last.StartLineNumber -and $at.OffsetInLine -lt $last.StartColumnNumber)
+        # Write-Error at the prompt itself gives no position.
+        if (-not $at.ScriptLineNumber) { $earlier = "$last" -notmatch 'Write-Error' }
         if (-not ($finished -and $last -and $earlier)) { return 1 }
     }
     if ($global:LASTEXITCODE) { $global:LASTEXITCODE } else { 1 }

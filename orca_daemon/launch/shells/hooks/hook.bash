@@ -1,0 +1,3 @@
+#include marks.bash
+#include run.bash
+#include install.bash

@@ -1,0 +1,3 @@
+if $nu.is-interactive and ($env.ORCA_TERMINAL? != null or (try { ^stty speed | complete | get stdout | str trim }) == "@SPEED@") {
+@HOOK@
+}
