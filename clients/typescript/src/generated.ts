@@ -869,6 +869,8 @@ export interface Terminal {
   program?: Program | null;
   /** The program's last one, until it is seen. Untrusted. */
   notification?: string | null;
+  /** The machine that `cwd` is on, if not this host. Untrusted. */
+  cwdHost?: string | null;
   /** The folder on the host that holds its log, if it has one. */
   logPath?: string | null;
   /** The newest of `terminal.commands`. It may be running. */

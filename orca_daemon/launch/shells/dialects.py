@@ -50,9 +50,7 @@ class Dialect:
     exit_script: str | None = "exit.sh"
 
     hook: str | None = None  # the script that adds prompt marks
-    start: str | None = (
-        None  # the start-up file that holds it, if that must load the user's too
-    )
+    start: str | None = None  # the start-up file that holds it, if that must load the user's too
     hook_file: str = "marks.sh"  # its name in the terminal's folder
     hook_flags: tuple[str, ...] = ()  # `{source}` is the command that loads it, `{file}` its path
     hook_variable: str | None = None  # `ENV` or `ZDOTDIR`, where flags cannot load it

@@ -30,7 +30,9 @@ def _foreground(pty: Pty) -> tuple[str, bool]:
 def is_on_this_machine(greeting: Greeting, pty: Pty) -> bool:
     """The name alone is not enough, since many machines are `localhost`."""
     ours, its = (name.partition(".")[0].casefold() for name in (socket.gethostname(), greeting.host))
-    return pty.foreground_pid() == greeting.pid or (ours == its and _foreground(pty)[0] not in _LEAD_ELSEWHERE)
+    return pty.foreground_pid() == greeting.pid or (
+        ours == its and _foreground(pty)[0] not in _LEAD_ELSEWHERE
+    )
 
 
 def no_hook(pty: Pty) -> OrcaError:

@@ -26,12 +26,19 @@ def shell_list(context: Context) -> None:
 
 @verb(
     "Print rc lines for a nested or remote shell.",
-    Flag("shell", "|".join(_SHELLS), "The shell whose rc file gets them.", _shell_name, required=True, bare=True),
+    Flag(
+        "shell",
+        "|".join(_SHELLS),
+        "The shell whose rc file gets them.",
+        _shell_name,
+        required=True,
+        bare=True,
+    ),
     examples=["orca shell hook bash >> ~/.bashrc", "orca shell hook zsh | ssh build-box 'cat >> ~/.zshrc'"],
 )
 def shell_hook(context: Context) -> None:
     # An rc file may call this at every start of a shell, so it asks no daemon and starts none.
-    from orca_daemon.launch.shells import rc  # noqa: PLC0415  (`shell list` need not pay for it)
+    from orca_daemon.launch.shells import rc
 
     text = rc.rc_text(rc.SHELLS[context.params["shell"]])
-    context.show({"shell": context.params["shell"], "text": text}, lambda: text.rstrip("\n"))
+    context.show({"shell": context.params["shell"], "text": text}, text.splitlines)
