@@ -23,6 +23,8 @@ JOBS = [
     "blocked",
     "working",
     "snapshot",
+    "search",
+    "logs",
     "create",
     "idle",
     "scrollback",

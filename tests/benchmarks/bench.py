@@ -38,6 +38,7 @@ class Size(NamedTuple):
     idle_seconds: float = 5
     exited_terminals: int = 40
     exited_bytes: int = 8_000_000
+    searched_terminals: int = 100
     resizes: int = 90
     long_scrollback: int = 50_000
     viewer_seconds: float = 5
@@ -63,6 +64,7 @@ QUICK = Size(
     idle_seconds=0.2,
     exited_terminals=2,
     exited_bytes=1_000_000,
+    searched_terminals=2,
     resizes=4,
     long_scrollback=1000,
     viewer_seconds=0.2,

@@ -59,28 +59,27 @@ class FrozenText:
     def read_last(self, limit: int | None) -> Lines:
         """What a person could scroll through, continued upwards where the scrollback has overflowed."""
         read = self.screen.read(None, limit)
-        if read.limited or not read.truncated:
-            return read
-        # The log takes over above the first line with a number, which leaves out one that has lost its start.
-        shown = self.screen.shown()
-        numbers = (
-            (index, shown.number(index)) for index in range(min(1, shown.screen_start), len(read.lines))
-        )
-        index, stop = next(((index, n) for index, n in numbers if n is not None), (0, None))
         if self.screen_is_stale:
-            index, stop = len(read.lines), read.next_cursor
+            return self._read_before(read.next_cursor, limit)._replace(next_cursor=read.next_cursor)
+        if read.limited or not read.truncated:
+            return read._replace(truncated=False)
+        # The log takes over above the first line with a number, unless that line may have lost its start.
+        shown = self.screen.shown()
+        end = shown.screen_start if self.screen.alternate else len(read.lines)
+        numbers = ((index, shown.number(index)) for index in range(1 if end > 1 else 0, end))
+        index, stop = next(((index, n) for index, n in numbers if n is not None), (0, None))
         if stop is None:
             return read
         below = read.lines[index:]
-        most = MAX_READ_LINES if limit is None else min(limit - len(below), MAX_READ_LINES)
-        above = self._read_before(stop, most)
+        above = self._read_before(stop, None if limit is None else limit - len(below))
         return Lines(above.lines + below, read.next_cursor, above.truncated, above.limited)
 
-    def _read_before(self, stop: int, most: int) -> Lines:
+    def _read_before(self, stop: int, limit: int | None) -> Lines:
         """The last lines before the one numbered `stop`."""
         held = [stretch for stretch in self.screen.stretches(0) if stretch.first <= stop]
         on_disk = self._log.read(0, stop, backwards=True) if self._log else ()
         parts: list[list[str]] = []
+        most = MAX_READ_LINES if limit is None else min(limit, MAX_READ_LINES)
         size, truncated, limited = 0, False, False
         for stretch in itertools.chain(reversed(held), reversed(self._unwritten), on_disk):
             if stretch.first > stop:

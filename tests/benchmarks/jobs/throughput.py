@@ -9,7 +9,7 @@ from tests.benchmarks.hosts.tmux import Tmux
 from tests.benchmarks.report import Result, Table
 from tests.benchmarks.stream import PROMPT
 
-_SPEED, _TO_SCREEN = "MB/s to the last byte", "MB/s to an up-to-date screen"
+_SPEED, TO_SCREEN = "MB/s to the last byte", "MB/s to an up-to-date screen"
 _SLOW = (Terminado, Tmux, PythonOrca)  # they get the short form, or the run would take minutes more
 
 # Waking for every frame would take a core's time from a host that sends many small ones.
@@ -24,8 +24,8 @@ def measure(bench):
         for name in bench.workload_names:
             table = _measure_workload(bench, hosts, name)
             yield table
-            ours, python = table.median(_TO_SCREEN), table.median(_TO_SCREEN, PythonOrca.name)
-            ttyd, tmux = table.median(_SPEED, "ttyd"), table.median(_TO_SCREEN, "tmux")
+            ours, python = table.median(TO_SCREEN), table.median(TO_SCREEN, PythonOrca.name)
+            ttyd, tmux = table.median(_SPEED, "ttyd"), table.median(TO_SCREEN, "tmux")
             work = f"To a subscriber and the screen, {name}"
             yield Result(work, ours / ttyd, "× ttyd", "at least", 0.8)
             yield Result(work, ours / tmux, "× tmux", "at least", 5)
@@ -38,7 +38,7 @@ def _measure_workload(bench, hosts, name):
     for host in bench.turns(hosts):
         workload = short if isinstance(host, _SLOW) else long
         with host.terminal() as stream:
-            _time_printing(host, stream, workload, table)
+            time_printing(host, stream, workload, table)
             if host.keeps_screens:
                 screens.append(host.screen(stream))
             if isinstance(host, Orca) and workload.is_log:
@@ -48,7 +48,7 @@ def _measure_workload(bench, hosts, name):
     return table
 
 
-def _time_printing(host, stream, workload, table):
+def time_printing(host, stream, workload, table):
     """Add one round's samples to the table, and check that every byte came."""
     workload.prepare(stream)
     stream.kept = []
@@ -59,7 +59,7 @@ def _time_printing(host, stream, workload, table):
     samples = {_SPEED: workload.megabytes / (time.perf_counter() - started)}
     if host.keeps_screens:
         host.screen_at_prompt(stream)
-        samples[_TO_SCREEN] = workload.megabytes / (time.perf_counter() - started)
+        samples[TO_SCREEN] = workload.megabytes / (time.perf_counter() - started)
     if host.process:
         samples["Host CPU, ms a MB"] = (host.cpu_seconds() - host_cpu) * 1000 / workload.megabytes
     samples["Client CPU, ms a MB"] = (time.process_time() - client_cpu) * 1000 / workload.megabytes

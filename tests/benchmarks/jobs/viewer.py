@@ -32,9 +32,11 @@ def _floods(handle, share):
     snapshots = calls(1500, "snapshot")
     replays = calls(2000, "wait", lambda n: wait(f"never printed {n}", since=0))
     reads = calls(2048, "read", lambda n: {"limit": 10_000})
+    searches = calls(1000, "search", lambda n: {"pattern": f".|{n}", "limit": 10_000, "context": 2})
     return [
         (f"A batch of {len(costly):,} waits with costly patterns", [costly], True),
         (f"{len(snapshots):,} snapshots", snapshots, True),
+        (f"{len(searches):,} searches that match every line", searches, True),
         (f"{len(replays):,} text waits from offset 0", replays, True),
         (f"{len(reads):,} full reads, with no reply read", reads, False),
     ]
