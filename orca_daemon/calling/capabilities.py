@@ -45,6 +45,7 @@ _NEEDS = {
     "terminal.prompt": (versions.PROMPT, "prompt an agent"),
     "terminal.wait alsoSince": (versions.WAIT_ALSO_SINCE, "search both the screen and earlier output"),
     "terminal.run clientMutationId": (versions.RUN_ONCE, "know a repeated run"),
+    "terminal.wait for=launched": (versions.STARTUP, "wait for a launch"),
     "terminal.wait whileRunning": (versions.WAIT_WHILE_RUNNING, "end a wait with the program"),
     **dict.fromkeys(
         ("terminal.send clientMutationId", "terminal.send force"), (versions.SEND_ONCE, "guard a send")

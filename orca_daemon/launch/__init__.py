@@ -5,6 +5,7 @@ from orca_daemon.launch.host import Host, LocalHost
 from orca_daemon.launch.planner import describe_plan, plan_launch
 from orca_daemon.launch.projects import check_project
 from orca_daemon.launch.shells.detection import check_default_shell, list_shells
+from orca_daemon.launch.shells.first_line import reword_launch
 from orca_daemon.launch.shells.old_run import plan_run
 
 __all__ = [
@@ -17,4 +18,5 @@ __all__ = [
     "list_shells",
     "plan_launch",
     "plan_run",
+    "reword_launch",
 ]

@@ -61,4 +61,5 @@ class LaunchPlan:
     local: bool  # the shell is a process of this host's own system, not behind ssh or wsl.exe
     warnings: Sequence[str]
     hooks: bool = False  # the agent's hooks were added
+    hooked_argv: Sequence[str] = ()  # the agent's argv with them
     after_turn: Sequence[str] = ()  # the one among them that the daemon runs

@@ -43,7 +43,9 @@ def plan_launch(request: LaunchRequest, host: Host) -> LaunchPlan:
         request = dataclasses.replace(request, params=msgspec.structs.replace(params, argv=hooked.argv))
         plan = _on_host(request, shell, environment.merged(host, env, hooked.env), host, warnings)
         files = {**plan.files, **hooked.files}
-        return dataclasses.replace(plan, files=files, hooks=True, after_turn=hooked.after_turn)
+        return dataclasses.replace(
+            plan, files=files, hooks=True, hooked_argv=hooked.argv, after_turn=hooked.after_turn
+        )
     return _on_host(request, shell, env, host, warnings)
 
 
@@ -68,7 +70,7 @@ def _typed(
     path: str = "",
 ) -> Typed | None:
     command = request.params.command
-    first = FirstLine(shell.dialect, host, request.folder, request.params.exit_with_command)
+    first = FirstLine(shell.dialect, host.platform, request.folder, request.params.exit_with_command)
     line = first.argv(argv) if argv else "" if command is None else first.command(command)
     text = "; ".join(filter(None, (path and first.path_first(path), prelude, line)))
     return Typed(" " + text, first.files) if text else None

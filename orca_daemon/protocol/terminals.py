@@ -36,6 +36,13 @@ class Program(Result):
     progress: Annotated[int | None, doc("A percentage, if the program reports one.")] = None
 
 
+class Startup(Result):
+    """Why a new terminal's shell has not shown its prompt, or started its `command` or `argv`."""
+
+    state: Annotated[str, doc("`starting`, `question`, `stuck`, `handed_over` or `abandoned`.")]
+    message: Annotated[str, doc("The cause and the remedy. It may quote untrusted text.")]
+
+
 class Terminal(Result):
     """A terminal as it is now."""
 
@@ -66,6 +73,7 @@ class Terminal(Result):
     failed: Annotated[bool, doc("It, its launch or a long command has failed, and that is not yet seen.")] = (
         False
     )
+    startup: Annotated[Startup | None, doc("Null once the shell is ready and its launch is typed.")] = None
 
 
 class TerminalParams(Params):
@@ -200,7 +208,9 @@ class SnapshotResult(Result):
 
 
 class WaitParams(TerminalParams):
-    for_: Literal["exit", "text", "idle", "prompt", "tui-idle", "blocked", "settled"] = field(name="for")
+    for_: Literal["exit", "text", "idle", "prompt", "tui-idle", "blocked", "settled", "launched"] = field(
+        name="for"
+    )
     pattern: Annotated[str | None, doc("For `text`: an RE2 pattern, tried on each rendered line.")] = None
     since: Annotated[Count | None, doc("Only output after this offset counts.")] = None
     also_since: Annotated[
@@ -218,7 +228,8 @@ class WaitResult(Result):
     match: Annotated[str | UnsetType, doc("For `text`: what the pattern matched.")] = UNSET
     line: Annotated[str | UnsetType, doc("For `text`: the whole line.")] = UNSET
     truncated: Annotated[bool | UnsetType, doc("It gave up, and `since` had already left the ring.")] = UNSET
-    reason: Annotated[str | UnsetType, doc("Why it gave up: `timeout` or `exited`.")] = UNSET
+    reason: Annotated[str | UnsetType, doc("Why it gave up: `timeout`, `exited` or `not_launched`.")] = UNSET
+    warnings: Annotated[list[str] | UnsetType, doc("Why the terminal's launch has not started.")] = UNSET
     program: Annotated[Program | None, doc("As it is when the wait ends.")] = None
     answer: Annotated[str | UnsetType, doc("For `settled`: the agent's last message, from a hook.")] = UNSET
 

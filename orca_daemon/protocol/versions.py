@@ -17,6 +17,7 @@ LOG = "terminal.create-log.v1"  # also `logPath`, and reads that reach into the 
 DIALOG = "terminal.dialog.v1"  # with `ifDialog` of a send, and `failed`
 NOTIFY = "notify.v1"  # pushes, `notify.command` and `terminal.look`
 MANAGE_HOST = "host.manage.v1"  # `host.subscribe`, `server.listen`, and managing agents, devices and codes
+STARTUP = "terminal.startup.v1"  # `startup` of a terminal, and the wait for `launched`
 
 CAPABILITIES = (
     SHELL_SELECTION,
@@ -40,4 +41,5 @@ CAPABILITIES = (
     SEARCH,
     LOG,
     CALLER,
+    STARTUP,
 )

@@ -26,6 +26,7 @@ from orca_daemon.terminals.terminal import Terminal
 
 _DRY_RUN_HANDLE = "term_000000000000"  # fixed, so that the same request gives the same plan
 _NO_LOG = "This terminal has no log for as long as terminal.storeContents is false."
+_OUTCOME_SECONDS = 3.0
 
 _Started = tuple[Terminal, LaunchPlan]
 
@@ -72,10 +73,19 @@ async def create(
         return CreateResult(plan=describe_plan(plan, host), warnings=[*plan.warnings, *unlogged])
 
     terminal, plan = await _start(pool, lambda: _spawn(pool, request, host, mutation), mutation)
+    if plan.startup and any(_is_held_up(other) for other in pool):  # the same files will probably do it again
+        await terminal.waits.until_started(_OUTCOME_SECONDS)
     terminal.activity.refresh()  # the tracker has only just had its first look
     unkept = [health.restart_warning(handle, terminal.memory)] if terminal.memory.failures else []
     slowed = priority_warnings(params.caller, terminal.record.pid)
-    return CreateResult(terminal=terminal.describe(), warnings=[*plan.warnings, *unkept, *unlogged, *slowed])
+    held_up = terminal.waits.launch_warnings()
+    return CreateResult(
+        terminal=terminal.describe(), warnings=[*plan.warnings, *unkept, *unlogged, *slowed, *held_up]
+    )
+
+
+def _is_held_up(terminal: Terminal) -> bool:
+    return terminal.life.running and terminal.startup is not None and terminal.startup.state != "starting"
 
 
 async def _earlier(pool: Pool, mutation: Mutation | None) -> Terminal | None:
@@ -176,7 +186,12 @@ async def _spawn_planned(
         log=bool(params.log),
         after_turn=list(plan.after_turn),
         launch=PendingLaunch(
-            plan.startup.text if plan.startup else None, list(plan.argv[1:]), params.argv or []
+            plan.startup.text if plan.startup else None,
+            list(plan.argv[1:]),
+            params.argv or [],
+            hooked=list(plan.hooked_argv),
+            command=params.command if plan.startup else None,
+            then_exit=params.exit_with_command,
         ),
     )
     contents = restore.blank(record, pool.limits, shared=pool.survives)

@@ -42,6 +42,7 @@ from orca_daemon.terminals.storage.store import Store
 from orca_daemon.terminals.waits.wait import Waits
 
 _EXIT_STATUS_SECONDS = 2.0
+_ENDED_EARLY = "The shell ended before its first prompt, so the command was never started."
 
 _log = logging.getLogger(__name__)
 
@@ -131,7 +132,7 @@ class Terminal:
         if argv := self.record.after_turn:
             tracker.follower = AfterTurn(self.record.handle, argv, tracker, output, self._tasks).on_change
         watch = Watch(output.screen.live, shell, self.activity, self._attention, tracker)
-        shell.start(queue, watch.on_typing)
+        shell.start(queue, watch.on_typing, self._on_startup_change, files, self._tasks)
         if queued := self.memory.load(Slot.INPUT):
             self.memory.store(Slot.INPUT, b"")
             queue.add(Item(queued, 0))
@@ -158,6 +159,10 @@ class Terminal:
     @property
     def text(self) -> Text:
         return Text(self.output.screen, self._log)
+
+    @property
+    def startup(self) -> wire.Startup | None:
+        return self._shell.startup
 
     def describe(self) -> wire.Terminal:
         record, activity = self.record, self.activity
@@ -186,6 +191,7 @@ class Terminal:
             notification=self._attention.notification,
             log_path=str(self._log.files.folder) if self._log and self._log.enabled else None,
             failed=record.failed,
+            startup=self.startup,
         )
 
     def refresh(self) -> None:
@@ -223,6 +229,11 @@ class Terminal:
 
     # What the program does
 
+    def _on_startup_change(self) -> None:
+        if self.tracker and self._shell.holdup(of_launch=False):
+            self.tracker.look(thorough=True)
+        self._changed()
+
     def _on_batch_end(self, reader: Reader, watch: Watch) -> None:
         output = self.output
         if not reader.end_batch() or not self._controls:
@@ -249,6 +260,8 @@ class Terminal:
     def _report_exit(self, status: Exit) -> None:
         record = self.record
         record.status = "lost" if status.lost else "exited"
+        if record.launch and record.launch.text:
+            record.unlaunched = _ENDED_EARLY
         record.exit_code, record.signal, record.launch = status.code, status.signal, None
         if not record.exited_at:  # else an earlier daemon saw this exit too
             record.failed |= self.life.state is State.RUNNING and bool(status.code or status.signal)

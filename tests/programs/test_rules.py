@@ -5,9 +5,10 @@ import base64
 import pytest
 
 from orca_daemon.agents import Verdict
-from orca_daemon.terminals.program.opinion import Opinion, one_line
+from orca_daemon.terminals.program.opinion import Opinion
 from orca_daemon.terminals.program.standing import NOTHING_KNOWN, TURN_START_SECONDS, Key, Standing
 from orca_daemon.terminals.program.status_protocol import MAX_RECORDS, Records
+from orca_daemon.terminals.untrusted import one_line
 
 
 def encoded(text):

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from orca_client._stream import AsyncStream
     from orca_client._sync import Client, Events, Stream
     from orca_daemon.protocol.streams import Changed, Ended, Exited, InputRejected, Output, Reset, Resized
-    from orca_daemon.protocol.terminals import Program, Terminal
+    from orca_daemon.protocol.terminals import Program, Startup, Terminal
 
 __all__ = [
     "AsyncClient",
@@ -30,6 +30,7 @@ __all__ = [
     "Program",
     "Reset",
     "Resized",
+    "Startup",
     "Stream",
     "Terminal",
 ]
@@ -49,7 +50,7 @@ _SOURCES = {
         "Reset",
         "Resized",
     ),
-    "orca_daemon.protocol.terminals": ("Program", "Terminal"),
+    "orca_daemon.protocol.terminals": ("Program", "Startup", "Terminal"),
 }
 
 if not TYPE_CHECKING:  # a checker that saw this would accept any misspelt name

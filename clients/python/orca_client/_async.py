@@ -296,7 +296,7 @@ class AsyncClient:
     async def terminal_wait(
         self,
         terminal: str,
-        for_: Literal["exit", "text", "idle", "prompt", "tui-idle", "blocked", "settled"],
+        for_: Literal["exit", "text", "idle", "prompt", "tui-idle", "blocked", "settled", "launched"],
         *,
         pattern: str | None = None,
         since: int | None = None,

@@ -5,6 +5,7 @@ export const CALLER = "terminal.create-caller.v1";
 const DIALOG = "terminal.dialog.v1";
 export const NOTIFY = "notify.v1";
 export const MANAGE_HOST = "host.manage.v1";
+const STARTUP = "terminal.startup.v1";
 const SEND_ONCE = "terminal.send-once.v1";
 
 /** A method, or one of its parameters, and the capability that a host must have for it. */
@@ -40,6 +41,7 @@ const NEEDS = new Map([
   ["terminal.explain", PROGRAM_STATE],
   ["terminal.wait for=blocked", PROGRAM_STATE],
   ["terminal.wait for=settled", PROGRAM_STATE],
+  ["terminal.wait for=launched", STARTUP],
 ]);
 
 /** A host that predates a parameter might ignore it and report success, so such a call is never sent. */

@@ -770,6 +770,14 @@ export interface SshRuntime {
   configFile?: string | null;
 }
 
+/** Why a new terminal's shell has not shown its prompt, or started its `command` or `argv`. */
+export interface Startup {
+  /** `starting`, `question`, `stuck`, `handed_over` or `abandoned`. */
+  state: string;
+  /** The cause and the remedy. It may quote untrusted text. */
+  message: string;
+}
+
 export interface Status {
   version: string;
   protocolVersion: number;
@@ -877,6 +885,8 @@ export interface Terminal {
   lastCommand?: Command | null;
   /** It, its launch or a long command has failed, and that is not yet seen. */
   failed?: boolean;
+  /** Null once the shell is ready and its launch is typed. */
+  startup?: Startup | null;
 }
 
 export interface TerminalParams {
@@ -907,7 +917,7 @@ export interface ViewportParams {
 export interface WaitParams {
   /** A handle, an assigned title or a unique prefix. */
   terminal: string;
-  for: "blocked" | "exit" | "idle" | "prompt" | "settled" | "text" | "tui-idle";
+  for: "blocked" | "exit" | "idle" | "launched" | "prompt" | "settled" | "text" | "tui-idle";
   /** For `text`: an RE2 pattern, tried on each rendered line. */
   pattern?: string | null;
   /** Only output after this offset counts. */
@@ -932,8 +942,10 @@ export interface WaitResult {
   line?: string;
   /** It gave up, and `since` had already left the ring. */
   truncated?: boolean;
-  /** Why it gave up: `timeout` or `exited`. */
+  /** Why it gave up: `timeout`, `exited` or `not_launched`. */
   reason?: string;
+  /** Why the terminal's launch has not started. */
+  warnings?: Array<string>;
   /** As it is when the wait ends. */
   program?: Program | null;
   /** For `settled`: the agent's last message, from a hook. */

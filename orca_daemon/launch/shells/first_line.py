@@ -4,15 +4,16 @@ The line editor sees typed bytes before the parser does, and a Ctrl-U in an argu
 command. So only short printable text is typed; the rest goes in a private file that deletes itself.
 """
 
+import ntpath
+import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from orca_daemon.launch import paths
-from orca_daemon.launch.host import Host
+from orca_daemon.launch.model import Typed
 from orca_daemon.launch.shells import callers_path, dialects, quoting
 from orca_daemon.launch.shells.dialects import Dialect
 from orca_daemon.launch.shells.leading_path import convert_leading_program
-from orca_daemon.launch.shells.scripts import script
+from orca_daemon.launch.shells.scripts import as_unix_text, script
 from orca_daemon.protocol.errors import OrcaError
 
 # Some shells leave signals ignored in a program that they exec, and sh cannot undo that. GNU env can, so
@@ -27,7 +28,7 @@ class FirstLine:
     """Builds that line, and collects the files that it needs."""
 
     dialect: Dialect
-    host: Host
+    platform: str
     folder: str
     then_exit: bool
     files: dict[str, str] = field(default_factory=dict)
@@ -51,7 +52,7 @@ class FirstLine:
     def _launch(self, argv: Sequence[str]) -> str:
         dialect = self.dialect
         line = dialect.command_line(argv)
-        if self.host.platform == "win32" and dialect is not dialects.WSL:
+        if self.platform == "win32" and dialect is not dialects.WSL:
             return self._text(line)
         if not self._can_type(argv, line):
             return self._through_sh(argv)
@@ -74,7 +75,7 @@ class FirstLine:
 
     def _file(self, name: str) -> tuple[str, str]:
         """A path to write, and the same path as the shell names it."""
-        path = paths.join(self.host, self.folder, name)
+        path = (ntpath if self.platform == "win32" else posixpath).join(self.folder, name)
         return path, self.dialect.path(path)
 
     def _through_sh(self, argv: Sequence[str]) -> str:
@@ -111,3 +112,22 @@ class FirstLine:
             "This shell's language is not known, so a command must be one short line of printable ASCII "
             "without '!', and cannot use exitWithCommand. Pass argv, or set terminal.shell to another shell.",
         )
+
+
+def reword_launch(
+    planned: str, shell: str, folder: str, *, argv: Sequence[str], command: str | None, then_exit: bool
+) -> Typed | None:
+    """The line for `shell`, which has replaced a shell of the `planned` dialect on Linux or macOS.
+
+    None if the planned line will do, or if there is no better one.
+    """
+    before, dialect = dialects.BY_NAME.get(planned, dialects.OTHER), dialects.classify(shell, "linux")
+    same = (before.suffix, before.source) == (dialect.suffix, dialect.source)
+    if same or not (argv or command):
+        return None
+    first = FirstLine(dialect, "linux", folder, then_exit)
+    try:
+        line = first.argv(argv) if argv else first.command(as_unix_text(command or ""))
+    except OrcaError:
+        return None
+    return Typed(" " + line, first.files)

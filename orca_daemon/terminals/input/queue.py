@@ -23,6 +23,7 @@ _READ_CHECK_SECONDS = 0.02
 _READ_PATIENCE_SECONDS = 30.0
 
 _INTERRUPT_GAP_SECONDS = 0.05  # a line editor discards what it reads while it handles the signal
+_HOLDS_CTRL_C_SECONDS = 5.0  # after that, a person can break out of a start-up file that hangs
 
 _MAX_ITEMS = 65_536
 _MAX_REPLY_BYTES = 64 * 1024  # unread answers to queries; a program that reads none loses the later ones
@@ -38,6 +39,7 @@ class Item:
     gap: float = 0.0  # a pause before it, so that the program does not take it for part of earlier input
     closer: bytes = b""  # what to write if it is cut short, such as the end of a paste
     written: int = 0
+    sent_at: float = 0.0  # if it came while input was held
 
     def resolve(self) -> bytes:
         if callable(self.data):
@@ -57,12 +59,13 @@ class InputQueue:
     def __init__(self, pty: Pty, limit: int, watcher: Watcher, on_drained: Callable[[], None]) -> None:
         self.held = False  # only urgent input is written
         self._reserved = False  # the same, while a `run` talks to the shell's hook
-        self.last_write = 0.0
+        self.last_write = self._held_since = 0.0
         self._pty = pty
         self._limit = limit
         self._watcher = watcher
         self._on_drained = on_drained
         self._items: deque[Item] = deque()
+        self._aside: list[Item] = []  # later input passes these, until they are restored
         self._size = 0
         self._urgent = bytearray()  # goes ahead of any item that is not partly written
         self._timer: asyncio.Handle | None = None  # while it is set, no item is written
@@ -76,7 +79,7 @@ class InputQueue:
 
     def add(self, *items: Item) -> None:
         size = sum(item.size for item in items)
-        if self._size + size > self._limit or len(self._items) >= _MAX_ITEMS:
+        if self._size + size > self._limit or len(self._items) + len(self._aside) >= _MAX_ITEMS:
             raise OrcaError(
                 "limit_exceeded",
                 f"The program has not read {self._size:,} bytes in {len(self._items):,} sends; the limits "
@@ -98,7 +101,10 @@ class InputQueue:
             self.last_write = time.monotonic()
             self._watcher.on_input(data)
         if written < len(data):
-            self.add(Item(data, len(data) - written, written=written))
+            if self.held and data == b"\x03" and time.monotonic() > self._held_since + _HOLDS_CTRL_C_SECONDS:
+                self.interrupt()
+            else:
+                self.add(Item(data, len(data) - written, written=written, sent_at=time.monotonic()))
 
     def add_urgent(self, data: bytes) -> None:
         """Queue an answer to a query, or the launch: neither waits for held input."""
@@ -107,6 +113,8 @@ class InputQueue:
             self.pump()
 
     def set_held(self, held: bool) -> None:
+        if held and not self.held:
+            self._held_since = time.monotonic()
         released, self.held = self.held and not held, held
         if released and not self._timer:
             # Not at once: the read that held the shell's prompt may go on to set the modes for our keys.
@@ -123,6 +131,26 @@ class InputQueue:
             if self._items:
                 self.pump()
 
+    def set_aside(self, *, before: float) -> None:
+        """Keep what was sent before that moment for the shell, while somebody else has the terminal."""
+        while self._items and self._items[0].sent_at <= before and not self._items[0].written:
+            self._aside.append(self._items.popleft())
+
+    def is_set_aside(self, item: Item) -> bool:
+        return item in self._aside
+
+    def restore_set_aside(self) -> None:
+        self._items.extendleft(reversed(self._aside))
+        self._aside.clear()
+
+    def drop_set_aside(self) -> None:
+        self._size -= sum(item.size for item in self._aside)
+        self._aside.clear()
+
+    def drop_queued(self) -> None:
+        while self._items:
+            self._drop_first()
+
     def interrupt(self, key: bytes = b"\x03") -> int:
         """Press Ctrl-C, encoded as `key`, now. Return how many queued bytes that dropped."""
         head = self._items[0] if self._items else None
@@ -138,6 +166,7 @@ class InputQueue:
 
     def take_all(self, *, guarded: bool = True) -> bytes:
         """Empty the queue, and return what was still to be written."""
+        self.restore_set_aside()
         rest = b"".join(i.resolve()[i.written :] for i in self._items if guarded or i.guard is None)
         self._items.clear()
         self._urgent.clear()

@@ -34,6 +34,9 @@ _START_PATIENCE_SECONDS = 2.0
 _CANONICAL_LINE_BYTES = 4095 if sys.platform == "linux" else 1023
 _WITHHELD = "A permission dialog opened meanwhile, so Enter was not pressed. The text may be lost."
 _MOVED_ON = "The dialog closed before all of the answer was typed, so the rest was withheld."
+_KEPT = "This input has not been typed, and will be only if the shell shows its prompt."
+_WENT_THERE = "This input did not go to the shell's prompt."
+_HELD = "The shell is still starting, so this input has not been typed yet."
 _CUT = (
     "The program reads whole lines (canonical mode), and the kernel cuts a line after "
     f"{_CANONICAL_LINE_BYTES:,} bytes."
@@ -52,6 +55,9 @@ class Recipient(Protocol):
         """The draft, if the command line holds text that more input would join."""
 
     def reads_whole_lines(self) -> bool: ...
+
+    def holdup(self, *, of_launch: bool) -> str | None:
+        """What keeps the shell from its first prompt. With `of_launch`, only if a launch waits for that."""
 
 
 class Questions(Protocol):
@@ -87,6 +93,10 @@ class Sender:
         asked = None
         if params.if_dialog:
             asked = self._questions.require(params.if_dialog, text.decode() + paste, input_waits=bool(queue))
+        if may_approve and (holdup := self._recipient.holdup(of_launch=True)):
+            message = f"Nothing was typed. {holdup} To type there, use text or keys, or pass force."
+            raise OrcaError("terminal_busy", message, reason="not_launched")
+        was_held = queue.held
 
         if self._own_draft.joins_another(sender, params, keys, self._recipient.unsent_line):
             warnings.append(joining.WARNING)
@@ -116,7 +126,7 @@ class Sender:
             # An Enter that is sent alone needs the gap too, if another send's text has only just gone.
             items.append(self._enter(SUBMIT_GAP_SECONDS if items or queue.follows_closely() else 0.0))
         for item in items:
-            item.guard = params.if_foreground_pid
+            item.guard, item.sent_at = params.if_foreground_pid, time.monotonic()
             if may_approve:
                 item.allowed = no_dialog
             elif asked and item.gap:
@@ -136,6 +146,10 @@ class Sender:
         guarded = may_approve or asked
         while (queue.held or (guarded and queue)) and await self._output.changes.wait_before(deadline):
             pass
+        if items and (holdup := self._recipient.holdup(of_launch=not was_held)):
+            warnings.append(f"{_KEPT if queue.is_set_aside(items[0]) else _WENT_THERE} {holdup}")
+        elif items and queue.held and not items[0].written and not params.subscription:
+            warnings.append(_HELD)
         if not mutation:  # a repeat gets the first count, which the keys' encoding may have changed since
             result.bytes_written = len(interrupt) + _length(items)
         return result

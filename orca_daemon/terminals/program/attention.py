@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable
 
 from orca_daemon.screen import Notice
-from orca_daemon.terminals.program.opinion import one_line
 from orca_daemon.terminals.storage.memory import Memory, Slot
 from orca_daemon.terminals.storage.record import Record
+from orca_daemon.terminals.untrusted import one_line
 
 _KEY_SECONDS = 2.0  # a line editor rings within this time of the key that it could not use
 

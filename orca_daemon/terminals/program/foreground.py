@@ -11,10 +11,10 @@ import psutil
 from orca_daemon.agents import Profile, identify
 from orca_daemon.pty.interface import Pty
 from orca_daemon.screen import Screen
-from orca_daemon.terminals.program import job as jobs
-from orca_daemon.terminals.program.opinion import one_line
+from orca_daemon.terminals import job as jobs
 from orca_daemon.terminals.shell.shell import Shell
 from orca_daemon.terminals.shell.states import Phase
+from orca_daemon.terminals.untrusted import one_line
 
 _FRESH_SECONDS = 2.0  # a job this young is examined at every look, since it may `exec` or start the agent
 _SHORTEST_PAUSE_SECONDS = 0.02  # each report in the output causes a look, and a flood may be full of them
@@ -53,6 +53,12 @@ class Foreground:
             launch = Occupant(_tidy(identity.name), identity.profile, 0, 0)
             self._launch = None if identity.is_shell else (launch, time.monotonic() + _FRESH_SECONDS)
             return launch
+        if question := shell.launcher and shell.launcher.question:
+            return Occupant(_tidy(question[0].name), None, self._pty.foreground_pid() or 0, question[0].pid)
+        if front := shell.launcher and shell.launcher.new_owner:
+            self._launch = None
+            if self._pty.foreground_pid() == self._pty.pid != front.pid:  # it runs within the shell's own job
+                return Occupant(_tidy(front.name), None, self._pty.pid, front.pid)
         phase = shell.prompt.phase
         if phase in _AROUND_A_PROMPT and shell.in_foreground():
             self._launch = None

@@ -2,7 +2,8 @@
 
 from orca_daemon.pty.interface import Pty
 from orca_daemon.screen import Screen
-from orca_daemon.terminals.program.opinion import Opinion, one_line
+from orca_daemon.terminals.program.opinion import Opinion
+from orca_daemon.terminals.untrusted import one_line
 
 _ASKS = (":", "：", "?", "？", "؟", ">")
 

@@ -105,6 +105,8 @@ class Prompter:
         while True:
             await share.turn()
             self.life.require_running()
+            if why := self.shell.lost_launch:
+                raise OrcaError("terminal_busy", f"Nothing was typed. {why}", reason="not_launched")
             dialog, stay = share.charge(lambda: readiness.open_dialog(tracker)), tracker.stay
             outcome: Box | Ended | float | None = None
             if not stay:

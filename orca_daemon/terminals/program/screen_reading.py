@@ -8,7 +8,8 @@ prompt box is a finished turn, unless a person has just interrupted it.
 import msgspec
 
 from orca_daemon.agents import Verdict
-from orca_daemon.terminals.program.opinion import Opinion, one_line
+from orca_daemon.terminals.program.opinion import Opinion
+from orca_daemon.terminals.untrusted import one_line
 
 # How long a new verdict must last, by its state. The others count at once.
 _MUST_LAST = {"idle": 0.3, "error": 0.3, None: 1.0}

@@ -11,7 +11,8 @@ from collections.abc import Mapping
 
 import msgspec
 
-from orca_daemon.terminals.program.opinion import Opinion, one_line
+from orca_daemon.terminals.program.opinion import Opinion
+from orca_daemon.terminals.untrusted import one_line
 
 RULE = "OSC 7501"
 MAX_RECORDS = 64

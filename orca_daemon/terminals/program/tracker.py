@@ -19,18 +19,19 @@ from orca_daemon.protocol.programs import MAX_ANSWER_LENGTH, ReportParams
 from orca_daemon.protocol.terminals import Program
 from orca_daemon.pty.interface import Pty
 from orca_daemon.screen import Notice
+from orca_daemon.terminals import job as jobs
 from orca_daemon.terminals.input.keys import interrupts, submits
 from orca_daemon.terminals.output.output import Output
-from orca_daemon.terminals.program import job as jobs
 from orca_daemon.terminals.program.activity import IDLE_SECONDS, Activity, next_look
 from orca_daemon.terminals.program.foreground import Foreground, Occupant
-from orca_daemon.terminals.program.opinion import Opinion, one_line
+from orca_daemon.terminals.program.opinion import Opinion
 from orca_daemon.terminals.program.password import password_prompt
 from orca_daemon.terminals.program.screen_reading import ScreenReading
 from orca_daemon.terminals.program.standing import NOTHING_KNOWN, Key, Reports, Standing
 from orca_daemon.terminals.shell.shell import Shell
 from orca_daemon.terminals.storage.memory import Memory, Slot
 from orca_daemon.terminals.storage.record import Heard
+from orca_daemon.terminals.untrusted import one_line
 
 REPORT_RULE = "terminal.report"
 START_SECONDS = 30.0  # an agent that no rule has recognised by then is not `starting` any more
@@ -239,6 +240,8 @@ class Tracker:
             starting = Opinion("profile", "no rule has matched yet", "starting")
         busy = now < self._output_at + IDLE_SECONDS or self._activity.says_working
         password = password_prompt(self._pty, self._output.screen.live)
+        if not password and (question := self._shell.launcher and self._shell.launcher.question):
+            password = Opinion("tty", "a start-up file reads an answer", "blocked", "question", question[1])
         return password, starting, _OUTPUT if busy else NOTHING_KNOWN
 
     def _follow(self, now: float) -> bool:

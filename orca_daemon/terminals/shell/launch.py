@@ -1,29 +1,43 @@
-"""Holding input back until the shell is ready, and typing its launch command exactly once.
+"""Holding input back until the shell is ready, and typing its launch exactly once, into that shell alone.
 
-An rc file may read or flush whatever is typed early, so the command waits for the first prompt. If no prompt
-mark comes in time, it is typed blind. Should a prompt then appear and nothing run, the command was lost, and
-it is typed again. An event that a state does not list leaves it as it is.
+A start-up file may flush early input, ask a question, or hand the terminal to a program such as tmux. So the
+launch waits, and looks at who reads the terminal (see `sight`). What it sees becomes an event once it has
+lasted long enough to be believed. An event that a state does not list leaves it as it is.
+
+A shell that reads without a word, or of which the system tells nothing, gets the launch blind. Should a
+prompt then appear and nothing run, the launch was lost, and it is typed again.
 """
 
 import asyncio
 import enum
-import time
+import math
 from typing import Protocol
+
+from orca_daemon.terminals.shell.sight import Sight
 
 FALLBACK_SECONDS = 5.0
 _QUIET_PROMPT_SECONDS = 0.7  # after text that looks like a prompt
 _MARK_GRACE_SECONDS = 1.0  # for a mark to follow the start of a line editor
 _EDITOR_SECONDS = 0.1  # for a line editor that gives no marks to draw its prompt
-_LOST_SECONDS = 1.5  # at a prompt, for text typed blind to show signs of running
-_NO_MARKS_SECONDS = 30.0
+_QUESTION_SECONDS = 0.2
+_PROGRAM_SECONDS = 0.7  # a greeting such as fastfetch takes the terminal for a moment, to query it
+_LOST_SECONDS = 1.5  # at a prompt, for a line that was typed to show signs of running
+_STUCK_SECONDS = 30.0  # input is never held for longer than this, since a person may have to step in
+_ABANDON_SECONDS = 60.0  # nobody expects the launch to run when tmux is left, hours later
+_FIRST_LOOK_SECONDS = 0.01
+_LONGEST_LOOK_SECONDS = 0.25
 
 
 class State(enum.Enum):
     WAITING = enum.auto()  # for the first prompt
-    EDITOR_UP = enum.auto()  # a line editor has started, and its mark has not come yet
+    ASKING = enum.auto()  # the start-up files wait for an answer
+    STUCK = enum.auto()  # they have been busy for very long
+    HANDED_OVER = enum.auto()  # they have given the terminal to another program
+    ABANDONED = enum.auto()  # that program has kept it, so the launch will never be typed
     TYPED = enum.auto()  # at a prompt. Other input waits until the command has the terminal
+    PROMPTED_AGAIN = enum.auto()  # with no command begun: the line was rejected, or the prompt marked twice
     BLIND = enum.auto()  # typed with no prompt seen
-    UNMARKED = enum.auto()  # typed blind, and a line editor runs that gives no marks
+    UNMARKED = enum.auto()  # typed at a line editor that gives no marks
     CHECKING = enum.auto()  # a prompt has come since the blind typing
     DONE = enum.auto()
 
@@ -31,40 +45,65 @@ class State(enum.Enum):
 class Event(enum.Enum):
     PROMPT = enum.auto()
     LINE_EDITOR = enum.auto()
+    NO_SIGN = enum.auto()  # of a prompt, and none of anybody else who would read the launch
+    QUESTION = enum.auto()
+    ANSWERED = enum.auto()
+    PROGRAM = enum.auto()
     COMMAND_BEGAN = enum.auto()
     COMMAND_ENDED = enum.auto()
     TIMEOUT = enum.auto()
 
 
-_RAN = {Event.COMMAND_BEGAN: State.DONE, Event.COMMAND_ENDED: State.DONE}
-_AFTER_BLIND = {Event.PROMPT: State.CHECKING, Event.COMMAND_BEGAN: State.DONE}
+_SIGHTED = {
+    Event.PROMPT: State.TYPED,
+    Event.LINE_EDITOR: State.UNMARKED,
+    Event.QUESTION: State.ASKING,
+    Event.PROGRAM: State.HANDED_OVER,
+}
+_RAN = {Event.COMMAND_BEGAN: State.DONE}
 TRANSITIONS: dict[State, dict[Event, State]] = {
-    State.WAITING: {
-        Event.PROMPT: State.TYPED,
-        Event.LINE_EDITOR: State.EDITOR_UP,
-        Event.TIMEOUT: State.BLIND,
-    },
-    State.EDITOR_UP: {Event.PROMPT: State.TYPED, Event.TIMEOUT: State.UNMARKED},
-    State.TYPED: _RAN | {Event.TIMEOUT: State.DONE},
-    State.BLIND: _AFTER_BLIND | {Event.LINE_EDITOR: State.UNMARKED},
-    State.UNMARKED: _AFTER_BLIND,
-    State.CHECKING: _RAN | {Event.TIMEOUT: State.TYPED},
+    State.WAITING: _SIGHTED | {Event.NO_SIGN: State.BLIND, Event.TIMEOUT: State.STUCK},
+    State.ASKING: _SIGHTED | {Event.ANSWERED: State.WAITING},
+    State.STUCK: _SIGHTED | {Event.NO_SIGN: State.BLIND},
+    State.HANDED_OVER: _SIGHTED | {Event.NO_SIGN: State.WAITING, Event.TIMEOUT: State.ABANDONED},
+    State.ABANDONED: {Event.PROMPT: State.DONE, Event.LINE_EDITOR: State.DONE},
+    State.TYPED: _RAN | {Event.PROMPT: State.PROMPTED_AGAIN, Event.TIMEOUT: State.DONE},
+    State.PROMPTED_AGAIN: _RAN | {Event.TIMEOUT: State.DONE},
+    State.BLIND: _RAN | {Event.PROMPT: State.CHECKING, Event.LINE_EDITOR: State.UNMARKED},
+    State.UNMARKED: _RAN | {Event.PROMPT: State.CHECKING},
+    State.CHECKING: _RAN | {Event.COMMAND_ENDED: State.DONE, Event.TIMEOUT: State.TYPED},
     State.DONE: {},
 }
-_TYPED_STATES = (State.TYPED, State.BLIND, State.UNMARKED)  # the command is typed on the way into these
+OBSTRUCTED = (State.ASKING, State.STUCK, State.HANDED_OVER, State.ABANDONED)
+_UNTYPED = (State.WAITING, *OBSTRUCTED)
+_TYPING = (State.TYPED, State.BLIND, State.UNMARKED)  # the launch is typed on the way into these
+_HOLDING = (State.WAITING, State.TYPED, State.PROMPTED_AGAIN, State.CHECKING)
+_PATIENCE = {
+    State.WAITING: _STUCK_SECONDS,
+    State.HANDED_OVER: _ABANDON_SECONDS,
+    State.TYPED: FALLBACK_SECONDS,
+    State.PROMPTED_AGAIN: _LOST_SECONDS,
+    State.CHECKING: _LOST_SECONDS,
+}
 
 
 class Target(Protocol):
-    """The shell that the command is meant for."""
+    """The shell that the launch is meant for."""
+
+    def look(self, *, marked: bool) -> Sight:
+        """`marked` says that the last mark was the end of a prompt."""
 
     def type_launch(self) -> None: ...
 
-    def hold_input(self, held: bool) -> None: ...
+    def entered(self, state: State, *, hold_input: bool, seen_for: float) -> None:
+        """`seen_for` is for how many seconds the sight that led to this state has been on the screen."""
+
+    def has_unread_input(self) -> bool: ...
 
     def in_foreground(self) -> bool: ...
 
     def was_replaced(self) -> bool:
-        """Whether an rc file has used `exec`."""
+        """Whether a start-up file has used `exec`."""
 
 
 class Launch:
@@ -74,42 +113,112 @@ class Launch:
         self._has_command = has_command
         self._prompt_marks = prompt_marks
         self._command_marks = command_marks
-        self._began = time.monotonic()
-        self._timer: asyncio.TimerHandle | None = None
+        self._loop = asyncio.get_running_loop()
+        self._began = self._active_at = self._loop.time()  # `_active_at` is of the last output or answer
+        self._marked = False
+        self._sight: Sight | None = None
+        self._sighted_at = self._shown_at = self._began  # when it was first seen, and the output before that
+        self._timeout: asyncio.TimerHandle | None = None
+        self._next_look: asyncio.TimerHandle | None = None
+
+    def start(self) -> None:
         self._enter(State.WAITING)
+
+    def stop(self) -> None:
+        self.state = State.DONE
+        self._set_timeout(None)
+        self._look_in(None)
+
+    @property
+    def age(self) -> float:
+        return self._loop.time() - self._began
 
     @property
     def marks_missing(self) -> bool:
-        """The first prompt mark is not coming, as when an rc file has replaced the shell."""
+        """The first prompt mark is not coming, as when a start-up file has replaced the shell."""
         if self.state is State.BLIND:
-            return self._target.was_replaced() or time.monotonic() - self._began > _NO_MARKS_SECONDS
+            return self._target.was_replaced() or self.age > _STUCK_SECONDS
         return self.state is State.UNMARKED
 
     def on_mark(self, kind: str) -> None:
-        if kind == "B":
+        if self.state in _UNTYPED and self._has_command:
+            # Acted on by the next look: marks that are already on their way must not pass for the launch's.
+            self._marked, self._sight = kind == "B", None
+        elif kind == "B":
             self._advance(Event.PROMPT)
         elif kind == "C":
             self._advance(Event.COMMAND_BEGAN)
         elif kind == "D" or not self._command_marks:  # with no D marks, the next prompt is the only sign
             self._advance(Event.COMMAND_ENDED)
 
-    def on_output(self, *, line_editor: bool, mid_line: bool) -> None:
-        """With no mark to wait for, a line that stays unfinished for a moment is taken for the prompt."""
-        if line_editor:
-            self._advance(Event.LINE_EDITOR)
-        elif self.state is State.WAITING and not (self._prompt_marks and self._has_command):
-            left = self._began + FALLBACK_SECONDS - time.monotonic()
-            self._set_timer(min(left, _QUIET_PROMPT_SECONDS) if mid_line else left)
+    def on_output(self, *, line_editor: bool) -> None:
+        self._active_at = self._loop.time()
+        if self.state not in _UNTYPED:
+            if line_editor:
+                self._advance(Event.LINE_EDITOR)
+        elif self._marked and self._sight is None:
+            self._look()
+        elif not self._next_look:
+            self._look_in(_LONGEST_LOOK_SECONDS)
 
-    def stop(self) -> None:
-        self._enter(State.DONE)
+    def on_answer(self) -> None:
+        """Enter was pressed."""
+        if self.state is State.ASKING:
+            self._active_at, self._sight = self._loop.time(), None
+            self._advance(Event.ANSWERED)
+
+    def _look(self) -> None:
+        now, sight = self._loop.time(), self._target.look(marked=self._marked)
+        if sight is not self._sight:
+            self._sight, self._sighted_at, self._shown_at = sight, now, self._active_at
+        event, due = self._meaning(sight)
+        # No event tells that a process has begun to read, so we ask while input is held, and after output.
+        pause = min(max((now - self._active_at) / 2, _FIRST_LOOK_SECONDS), _LONGEST_LOOK_SECONDS)
+        if self.state is State.WAITING:
+            self._look_in(min(pause, due - now) if due > now else pause)
+        elif now < due < math.inf or now < self._active_at + FALLBACK_SECONDS:
+            self._look_in(_LONGEST_LOOK_SECONDS)
+        else:
+            self._look_in(None)
+        if due <= now:
+            self._advance(event)
+
+    def _meaning(self, sight: Sight) -> tuple[Event, float]:
+        """The event that the sight amounts to, and the moment from which it does."""
+        since, fallback = self._sighted_at, self._began + FALLBACK_SECONDS
+        match sight:
+            case Sight.PROMPT:
+                return Event.PROMPT, since
+            case Sight.LINE_EDITOR:
+                grace = _MARK_GRACE_SECONDS if self._prompt_marks else _EDITOR_SECONDS
+                return Event.LINE_EDITOR, since + grace
+            case Sight.QUESTION:
+                return Event.QUESTION, since + _QUESTION_SECONDS
+            case Sight.PROGRAM:
+                return Event.PROGRAM, since + _PROGRAM_SECONDS
+            case Sight.BUSY if self.state is State.ASKING:  # the question has passed, as `read -t` does
+                return Event.ANSWERED, since + _QUESTION_SECONDS
+            case Sight.BUSY if self._has_command or self.state is not State.WAITING:
+                return Event.NO_SIGN, math.inf
+            case Sight.UNFINISHED_LINE if self._marked or not (self._prompt_marks and self._has_command):
+                quiet = max(since, self._active_at) + _QUIET_PROMPT_SECONDS
+                return Event.PROMPT if self._marked else Event.NO_SIGN, min(quiet, max(fallback, since))
+        return Event.NO_SIGN, max(fallback, since + _QUIET_PROMPT_SECONDS)
+
+    def _time_out(self) -> None:
+        slow = self.state in (State.TYPED, State.PROMPTED_AGAIN) and self._target.has_unread_input()
+        if slow and self._target.in_foreground() and self._loop.time() < self._active_at + _STUCK_SECONDS:
+            self._set_timeout(_LOST_SECONDS)
+        else:
+            self._advance(Event.TIMEOUT)
 
     def _advance(self, event: Event) -> None:
-        if not (state := TRANSITIONS[self.state].get(event)):
+        state = TRANSITIONS[self.state].get(event)
+        if state is None or state is self.state:
             return
         if self.state is State.CHECKING and (not self._target.in_foreground() or self._target.was_replaced()):
             state = State.DONE  # something is running after all, and must not be typed into
-        if state in _TYPED_STATES and self.state not in _TYPED_STATES:
+        if state in _TYPING and self.state not in _TYPING:
             self._target.type_launch()
         self._enter(state if self._can_learn_more(state) else State.DONE)
 
@@ -126,19 +235,18 @@ class Launch:
 
     def _enter(self, state: State) -> None:
         self.state = state
-        patience = {
-            State.WAITING: FALLBACK_SECONDS,
-            State.EDITOR_UP: _MARK_GRACE_SECONDS if self._prompt_marks else _EDITOR_SECONDS,
-            State.TYPED: FALLBACK_SECONDS,
-            State.CHECKING: _LOST_SECONDS,
-        }.get(state)
-        self._set_timer(patience)
-        self._target.hold_input(patience is not None)  # input is never held without a time limit
+        self._set_timeout(_PATIENCE.get(state))
+        if state not in OBSTRUCTED:
+            self._look_in(_EDITOR_SECONDS if state is State.WAITING else None)
+        seen_for = self._loop.time() - self._shown_at
+        self._target.entered(state, hold_input=state in _HOLDING, seen_for=seen_for)
 
-    def _set_timer(self, seconds: float | None) -> None:
-        if self._timer:
-            self._timer.cancel()
-        loop = asyncio.get_running_loop()
-        self._timer = (
-            None if seconds is None else loop.call_later(max(seconds, 0), self._advance, Event.TIMEOUT)
-        )
+    def _set_timeout(self, seconds: float | None) -> None:
+        if self._timeout:
+            self._timeout.cancel()
+        self._timeout = None if seconds is None else self._loop.call_later(seconds, self._time_out)
+
+    def _look_in(self, seconds: float | None) -> None:
+        if self._next_look:
+            self._next_look.cancel()
+        self._next_look = None if seconds is None else self._loop.call_later(seconds, self._look)

@@ -3,11 +3,12 @@
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 
-import psutil
-
+from orca_daemon.concurrency import Tasks
 from orca_daemon.launch.shells import dialects, run
 from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.terminals import Startup
 from orca_daemon.pty.interface import Pty
 from orca_daemon.screen import Mark
 from orca_daemon.terminals.input.keys import is_typing
@@ -17,10 +18,12 @@ from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.shell import greeting, stored, unhooked
 from orca_daemon.terminals.shell.command import Command
 from orca_daemon.terminals.shell.greeting import HOOK_QUERY, Greeting, Take
-from orca_daemon.terminals.shell.launch import Launch, State
+from orca_daemon.terminals.shell.launch import State
+from orca_daemon.terminals.shell.launcher import Launcher, was_replaced
 from orca_daemon.terminals.shell.offer import Offer, Outcome
 from orca_daemon.terminals.shell.prompt import Prompt
 from orca_daemon.terminals.shell.states import Line, Phase
+from orca_daemon.terminals.storage.launch_files import LaunchFiles
 from orca_daemon.terminals.storage.memory import Memory, Slot
 from orca_daemon.terminals.storage.record import PendingLaunch, Record
 
@@ -28,7 +31,7 @@ _STARTING_SECONDS = 1.0  # between checks that a starting shell can still give m
 
 
 class Shell:
-    """It is the `Watcher` of the input queue, the `Recipient` of sends and the `Target` of the launch."""
+    """It is the `Watcher` of the input queue and the `Recipient` of sends."""
 
     def __init__(
         self,
@@ -50,25 +53,41 @@ class Shell:
         self._pty = pty
         self._on_typing: Callable[[bytes], None] | None = None
         self._queue: InputQueue | None = None
-        self._launch: Launch | None = None
+        self.launcher: Launcher | None = None  # until the launch is over
+        self._on_change: Callable[[], None] | None = None
         self._launched = record.launch or PendingLaunch(None, [])
 
-    def start(self, queue: InputQueue, on_typing: Callable[[bytes], None]) -> None:
-        record, self._queue, self._on_typing = self._record, queue, on_typing
-        if record.launch:
-            self._launch = Launch(
-                self,
-                has_command=bool(record.launch.text),
-                prompt_marks=record.prompt_marks,
-                command_marks=record.command_marks,
+    def start(
+        self,
+        queue: InputQueue,
+        on_typing: Callable[[bytes], None],
+        on_change: Callable[[], None],
+        files: LaunchFiles,
+        tasks: Tasks,
+    ) -> None:
+        record, self._queue, self._on_typing, self._on_change = self._record, queue, on_typing, on_change
+        if record.launch and self._pty:
+            self.launcher = Launcher(
+                record,
+                self._pty,
+                self._output,
+                queue,
+                files,
+                tasks,
+                record.launch,
+                store_record=partial(self._memory.store_record, record),
+                on_change=on_change,
+                on_typed=self.on_input,
+                in_foreground=self.in_foreground,
             )
+            self.launcher.launch.start()
             if self.prompt.ready:  # the prompt came under an earlier daemon
-                self._launch.on_mark("B")
+                self.launcher.launch.on_mark("B")
 
     def stop(self) -> None:
-        if self._launch:
-            self._launch.stop()
-        self._pty = self._queue = self._launch = self._on_typing = None
+        if self.launcher:
+            self.launcher.stop()
+        self._pty = self._queue = self.launcher = self._on_typing = self._on_change = None
 
     def store_prompt(self) -> None:
         self._memory.store(Slot.PROMPT, stored.encode(self.prompt))
@@ -82,9 +101,37 @@ class Shell:
     @property
     def launching(self) -> bool:
         """Whether a command that the terminal was created with is yet to begin."""
-        launch = self._launch
+        launch = self.launcher.launch if self.launcher else None
         blind = launch is not None and launch.state is State.BLIND and not launch.marks_missing
         return bool(self._launched.text) and (self.starting or blind)
+
+    @property
+    def startup(self) -> Startup | None:
+        if why := self._record.unlaunched:
+            return Startup("abandoned", why)
+        return self.launcher.startup if self.launcher else None
+
+    @property
+    def lost_launch(self) -> str | None:
+        """Why the launch is not to be expected, while another program has the terminal."""
+        return None if self.launcher and not self.launcher.handed_over else self.holdup(of_launch=True)
+
+    @property
+    def ends_with_launch(self) -> bool:
+        return self._launched.then_exit
+
+    def holdup(self, *, of_launch: bool) -> str | None:
+        startup = self.launcher and self.launcher.startup
+        if (
+            self._record.unlaunched
+            and self.prompt.phase is Phase.STARTING
+            and self._pty
+            and not self.launcher
+        ):
+            return self._record.unlaunched  # it was given up under an earlier daemon
+        if not startup or startup.state == "starting" or (of_launch and not self._launched.text):
+            return None
+        return startup.message
 
     @property
     def has_written(self) -> bool:
@@ -155,19 +202,22 @@ class Shell:
         return bool(discipline and discipline.canonical)
 
     def was_replaced(self) -> bool:
-        arguments = self._launched.arguments
-        if sys.platform == "win32" or not arguments:
-            return False
-        try:
-            return psutil.Process(self._record.pid).cmdline()[-len(arguments) :] != arguments
-        except psutil.Error:
-            return False
+        return was_replaced(self._record.pid, self._launched.arguments)
+
+    def refuse_if_held_up(self, *, patient: bool) -> None:
+        """A `patient` caller waits for someone to answer a question."""
+        if self.launcher:
+            self.launcher.refuse_if_no_prompt_comes(patient=patient)
+        elif holdup := self.holdup(of_launch=True):
+            raise OrcaError("unsupported", holdup, reason="handed_over")
 
     def check_marks(self, needed_for: str, *, of_commands: bool) -> float | None:
         """Refuse a shell without marks. While it is too early to tell, say how soon to ask again."""
         record, unseen = self._record, self.prompt.phase is Phase.STARTING
         promised = record.command_marks if of_commands else record.prompt_marks or not unseen
-        missing = unseen and self._launch and self._launch.marks_missing
+        if unseen:
+            self.refuse_if_held_up(patient=not of_commands)
+        missing = unseen and self.launcher and self.launcher.launch.marks_missing
         if promised and missing and self._pty:
             raise unhooked.no_hook(self._pty)
         if missing or not (promised or self.prompt.greeting):
@@ -196,8 +246,12 @@ class Shell:
         prompt.on_mark(mark, self._output.screen.live, ring.tail)
         if self.command and not self.command.ended:
             self.command.on_mark(mark, text)
-        if self._launch:
-            self._launch.on_mark(mark.kind)
+        if self.launcher:
+            self.launcher.launch.on_mark(mark.kind)
+        elif mark.kind == "C" and self._record.unlaunched and self._on_change:
+            self._record.unlaunched = None
+            self._memory.store_record(self._record)
+            self._on_change()
 
     def on_query(self, query: bytes) -> None:
         if not query.startswith(HOOK_QUERY):
@@ -233,11 +287,11 @@ class Shell:
         self._output.changes.announce()
 
     def on_output(self) -> None:
-        if self._launch and self._launch.state is State.DONE:
-            self._launch = None
-        elif self._launch:
-            screen = self._output.screen.live
-            self._launch.on_output(line_editor=screen.bracketed_paste, mid_line=screen.cursor[0] > 0)
+        if self.launcher and self.launcher.launch.state is State.DONE:
+            self.launcher.stop()
+            self.launcher = None
+        elif self.launcher:
+            self.launcher.launch.on_output(line_editor=self._output.screen.live.bracketed_paste)
 
     def on_input(self, data: bytes) -> None:
         if self.offer:  # only an interrupt gets past an offer
@@ -248,20 +302,8 @@ class Shell:
             if self.prompt.on_input(data, self._output.ring.end, self._shows_typing):
                 self.store_prompt()
             self._on_typing(data)
-
-    def type_launch(self) -> None:
-        # Stored first, so that a daemon that follows a crash does not type it too.
-        self._record.launch = None
-        self._memory.store_record(self._record)
-        if self._launched.text and self._queue is not None:
-            line = self._launched.text.encode() + b"\r"
-            self._queue.add_urgent(line)
-            self.on_input(line)
-
-    def hold_input(self, held: bool) -> None:
-        if self._queue is not None:
-            self._queue.set_held(held)
-        self._output.changes.announce()
+            if self.launcher:
+                self.launcher.on_input(data)
 
     def _shows_typing(self) -> bool:
         discipline = self._pty and self._pty.line_discipline()

@@ -29,6 +29,10 @@ class PendingLaunch(msgspec.Struct):
     text: str | None
     arguments: list[str]  # the shell's own, which tell whether it has been replaced by another program
     program: list[str] = []  # the argv that it starts, if one was given
+    # With these the text can be worded again, for another shell.
+    hooked: list[str] = []  # that argv with an agent's hooks, if any were added
+    command: str | None = None
+    then_exit: bool = False
 
 
 class Record(_Stored, kw_only=True):
@@ -66,6 +70,8 @@ class Record(_Stored, kw_only=True):
     @property
     def started_at(self) -> datetime:
         return self.restarted_at or self.created_at
+
+    unlaunched: str | None = None  # why its launch was never typed, until another command begins
 
     def for_disk(self) -> bytes:
         """The time of the last output goes with the screen instead, so output rewrites no record."""

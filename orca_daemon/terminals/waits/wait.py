@@ -23,6 +23,9 @@ from orca_daemon.terminals.waits.text import TextWaits
 # A check gives the result, or else in how many seconds to check again: None for only at the next change.
 _Check = Callable[[], WaitResult | float | None]
 
+# While another program has the terminal, these would describe that program as if it were the launch.
+_ABOUT_THE_LAUNCH = ("prompt", "tui-idle", "blocked", "settled")
+
 
 class Waits:
     def __init__(
@@ -50,7 +53,8 @@ class Waits:
         """With `may_pause`, a text wait slows a flood rather than miss part of it."""
         self._refuse_bad(params)
         deadline = time.monotonic() + params.timeout_ms / 1000
-        ended = partial(self._program_ended, params.since) if params.while_running else _never
+        lost = self._launch_lost
+        ended = _either(lost, partial(self._program_ended, params.since)) if params.while_running else _never
         if params.pattern is not None:
             give_up = ended if params.while_running else None
             since, with_screen = params.since, params.since is None
@@ -64,9 +68,22 @@ class Waits:
                 give_up=give_up,
             )
         elif params.for_ == "exit" and not params.while_running:
-            result = await self._exit(deadline)
+            if self._shell.ends_with_launch and self._shell.startup:
+                await self._until(_either(lost, self._typed), deadline, share)
+            result = (self._shell.ends_with_launch and lost()) or await self._exit(deadline)
+        elif params.for_ in _ABOUT_THE_LAUNCH:
+            result = await self._until(
+                _either(lost, _either(self._check_for(params), ended)), deadline, share
+            )
         else:
             result = await self._until(_either(self._check_for(params), ended), deadline, share)
+        result.warnings = self.launch_warnings() or UNSET
+        if result.reason == "exited" and params.for_ == "launched":
+            result = (
+                WaitResult(satisfied=False, reason="not_launched", warnings=result.warnings)
+                if result.warnings
+                else WaitResult(satisfied=True)
+            )
         if result.reason == "exited":
             if not self._life.running:
                 result.exit_code, result.signal = self._life.exit.code, self._life.exit.signal
@@ -81,12 +98,36 @@ class Waits:
                 result.answer = answer.text if answer else UNSET
         return result
 
+    def launch_warnings(self) -> list[str]:
+        startup = self._shell.startup
+        why = startup.message if startup and startup.state == "abandoned" else None
+        return [why] if (why := why or self._shell.holdup(of_launch=True)) else []
+
+    async def until_started(self, seconds: float) -> None:
+        """Wait until the launch has been typed, or it is known why not."""
+        deadline = time.monotonic() + seconds
+        while self._launched() is None and await self._output.changes.wait_before(deadline):
+            pass
+
+    def _launch_lost(self) -> WaitResult | None:
+        return WaitResult(satisfied=False, reason="not_launched") if self._shell.lost_launch else None
+
+    def _typed(self) -> WaitResult | None:
+        return None if self._shell.startup else WaitResult(satisfied=True)
+
+    def _launched(self) -> WaitResult | None:
+        if not (startup := self._shell.startup):
+            return WaitResult(satisfied=True)
+        return None if startup.state == "starting" else WaitResult(satisfied=False, reason="not_launched")
+
     def _check_for(self, params: WaitParams) -> _Check:
         match params.for_:
             case "idle":
                 return self._idle(params)
             case "prompt":
                 return self._prompt(params)
+            case "launched":
+                return self._launched
             case "tui-idle":
                 return self._tui_idle(params)
             case "blocked":

@@ -17,6 +17,9 @@ class Clock:
     def __init__(self):
         self.now, self.timers = 0.0, []
 
+    def time(self):
+        return self.now
+
     def call_later(self, seconds, callback, *arguments):
         self.timers.append(Timer(self.now + seconds, callback, arguments))
         return self.timers[-1]

@@ -5,18 +5,26 @@ import asyncio
 import pytest
 
 from orca_daemon.terminals.shell.launch import Launch, State
+from orca_daemon.terminals.shell.sight import Sight
 from tests.terminals.parts.fakes import Clock
 
 
 class Shell:
     def __init__(self):
-        self.typed, self.held, self.foreground, self.replaced = 0, False, True, False
+        self.typed, self.held, self.foreground, self.replaced, self.unread = 0, False, True, False, False
+        self.sight = Sight.SILENCE
+
+    def look(self, *, marked):
+        return Sight.PROMPT if marked and self.sight in (Sight.SILENCE, Sight.LINE_EDITOR) else self.sight
 
     def type_launch(self):
         self.typed += 1
 
-    def hold_input(self, held):
-        self.held = held
+    def entered(self, state, *, hold_input, seen_for):
+        self.held = hold_input
+
+    def has_unread_input(self):
+        return self.unread
 
     def in_foreground(self):
         return self.foreground
@@ -25,9 +33,19 @@ class Shell:
         return self.replaced
 
 
+SIGHTS = {
+    "editor": Sight.LINE_EDITOR,
+    "text": Sight.UNFINISHED_LINE,
+    "busy": Sight.BUSY,
+    "asks": Sight.QUESTION,
+    "tmux": Sight.PROGRAM,
+    "shell": Sight.SILENCE,
+}
+
+
 @pytest.fixture
 def play(monkeypatch):
-    """Play marks (A to D), `editor`, `text`, `exec`, `job` and seconds at a new launch."""
+    """Play at a new launch: marks that come in one read (`AB`), sights, what the shell does, and seconds."""
     clock = Clock()
     monkeypatch.setattr(asyncio, "get_running_loop", lambda: clock)
 
@@ -36,13 +54,21 @@ def play(monkeypatch):
         launch = Launch(
             shell, has_command=has_command, prompt_marks=prompt_marks, command_marks=command_marks
         )
+        launch.start()
         for step in script.split():
-            if step in "ABCD":
-                launch.on_mark(step)
-            elif step in ("editor", "text"):
-                launch.on_output(line_editor=step == "editor", mid_line=True)
+            if step.isupper():
+                for mark in step:
+                    launch.on_mark(mark)
+                launch.on_output(line_editor=False)
+            elif step in SIGHTS:
+                shell.sight = SIGHTS[step]
+                launch.on_output(line_editor=step == "editor")
             elif step in ("exec", "job"):
                 shell.replaced, shell.foreground = step == "exec", step != "job"
+            elif step == "unread":
+                shell.unread = True
+            elif step == "enter":
+                launch.on_answer()
             else:
                 clock.advance(float(step))
         return launch, shell
@@ -55,18 +81,40 @@ def play(monkeypatch):
     [
         ("A 4.9", State.WAITING, 0, True),
         ("text 4.9", State.WAITING, 0, True),
-        ("editor 0.9", State.EDITOR_UP, 0, True),
-        ("editor A B", State.TYPED, 1, True),
-        ("A B A B", State.TYPED, 1, True),
-        ("A B C", State.DONE, 1, False),
-        ("A B 5.1", State.DONE, 1, False),
+        ("editor 0.9", State.WAITING, 0, True),
+        ("editor AB", State.TYPED, 1, True),
+        ("AB C", State.DONE, 1, False),
+        ("AB 5.1", State.DONE, 1, False),
         ("5.1", State.BLIND, 1, False),
-        ("editor 1.1", State.UNMARKED, 1, False),
-        ("5.1 D A B", State.CHECKING, 1, True),
-        ("5.1 A B C 9", State.DONE, 1, False),
-        ("5.1 A B 1.6", State.TYPED, 2, True),
-        ("5.1 A B job 1.6", State.DONE, 1, False),
-        ("5.1 A B exec 1.6", State.DONE, 1, False),
+        ("editor 1.2", State.UNMARKED, 1, False),
+        ("5.1 DAB", State.CHECKING, 1, True),
+        ("5.1 AB C 9", State.DONE, 1, False),
+        ("5.1 AB 1.6", State.TYPED, 2, True),
+        ("5.1 AB job 1.6", State.DONE, 1, False),
+        ("5.1 AB exec 1.6", State.DONE, 1, False),
+        # A prompt that is marked twice
+        ("AB DAB", State.PROMPTED_AGAIN, 1, True),
+        ("AB DAB C", State.DONE, 1, False),
+        ("AB DAB 1.6", State.DONE, 1, False),
+        ("AB unread DAB 9", State.PROMPTED_AGAIN, 1, True),
+        ("ABCDAB", State.TYPED, 1, True),
+        ("busy AB 9", State.WAITING, 0, True),
+        # Slow files
+        ("busy 29", State.WAITING, 0, True),
+        ("busy 31", State.STUCK, 0, False),
+        ("busy 99 shell AB", State.TYPED, 1, True),
+        # A question
+        ("asks 999", State.ASKING, 0, False),
+        ("asks 1 busy enter", State.WAITING, 0, True),
+        ("asks 1 busy 1", State.WAITING, 0, True),
+        ("asks 999 shell AB", State.TYPED, 1, True),
+        # Another program
+        ("tmux 0.5 busy 1", State.WAITING, 0, True),
+        ("busy 9 tmux 1.1", State.HANDED_OVER, 0, False),
+        ("tmux AB 9", State.HANDED_OVER, 0, False),
+        ("tmux 9 shell AB", State.TYPED, 1, True),
+        ("tmux 62", State.ABANDONED, 0, False),
+        ("tmux 62 shell AB", State.DONE, 0, False),
     ],
 )
 def test_a_command_in_a_shell_with_marks(play, script, state, typed, held):
@@ -77,12 +125,13 @@ def test_a_command_in_a_shell_with_marks(play, script, state, typed, held):
 @pytest.mark.parametrize(
     ("script", "kind"),
     [
-        ("A B", {"has_command": False}),
-        ("text 0.8 A B", {"has_command": False}),
-        ("A B", {"command_marks": False}),
-        ("5.1 A B A", {"command_marks": False}),
-        ("text 0.8", {"prompt_marks": False, "command_marks": False}),
-        ("editor 0.2", {"prompt_marks": False, "command_marks": False}),
+        ("AB", {"has_command": False}),
+        ("text 0.9 AB", {"has_command": False}),
+        ("busy 5.1 AB", {"has_command": False}),
+        ("AB", {"command_marks": False}),
+        ("5.1 AB A", {"command_marks": False}),
+        ("text 0.9", {"prompt_marks": False, "command_marks": False}),
+        ("editor 0.3", {"prompt_marks": False, "command_marks": False}),
     ],
 )
 def test_nothing_is_awaited_that_cannot_come(play, script, kind):
@@ -95,3 +144,9 @@ def test_nothing_is_awaited_that_cannot_come(play, script, kind):
 )
 def test_when_marks_are_given_up_on(play, script, missing):
     assert play(script)[0].marks_missing is missing
+
+
+@pytest.mark.parametrize("script", ["asks 9", "tmux 70", "busy 40"])
+def test_a_launch_that_is_held_up_does_not_poll(play, script):
+    play(script)
+    assert not [timer for timer in asyncio.get_running_loop().timers if not timer.cancelled]

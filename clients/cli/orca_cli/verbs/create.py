@@ -1,11 +1,20 @@
 """`orca terminal create`."""
 
+from __future__ import annotations
+
 from orca_cli import output
 from orca_cli.context import Context
 from orca_cli.flags import Flag, verb
 from orca_cli.usage import UsageError
 from orca_daemon.calling.create import in_callers_folder, with_caller
+from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.shells import selected_shell
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_LAUNCH_MS = 1500
 
 
 def _variable(text: str) -> tuple[str, str]:
@@ -61,6 +70,23 @@ def terminal_create(context: Context) -> None:
     if "plan" in result:
         context.show(result, lambda: output.details(result["plan"]))
         return
+    if not attaching and ("command" in params or "argv" in params):
+        _await_launch(context, result)
     context.show(result, lambda: [output.one_line(result["terminal"]["handle"])])
     if attaching:
         attach(context, result["terminal"]["handle"])
+
+
+def _await_launch(context: Context, result: dict[str, Any]) -> None:
+    """Give the shell a moment, so that a start-up file that keeps the command from starting is reported."""
+    terminal = result["terminal"]
+    if (terminal.get("startup") or {}).get("state") != "starting":
+        return
+    named = {"terminal": terminal["handle"]}
+    try:
+        waited = context.call("terminal.wait", named | {"for": "launched", "timeoutMs": _LAUNCH_MS})
+        if waited.get("warnings"):
+            result["warnings"] += waited["warnings"]
+            result["terminal"] = context.call("terminal.show", named)["terminal"]
+    except OrcaError:  # the terminal was created all the same, and the caller needs its handle
+        return

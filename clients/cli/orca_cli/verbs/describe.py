@@ -62,6 +62,7 @@ def terminal_show(context: Context) -> None:
     if program := fields.pop("program", None):
         fields |= {"program": program["name"], "state": state_of(program)}
         fields |= {key: program.get(key) for key in ("message", "progress", "source", "since")}
+    fields["startup"] = (fields.get("startup") or {}).get("message")
     context.show(result, lambda: output.details(fields))
 
 

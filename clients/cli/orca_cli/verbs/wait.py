@@ -6,8 +6,12 @@ from orca_cli.flags import TERMINAL, TIMEOUT, Flag, choice, verb
 from orca_cli.programs import summary
 from orca_cli.usage import UsageError
 
-_KINDS = ("exit", "text", "idle", "prompt", "tui-idle", "blocked", "settled")
-_REASONS = {"timeout": "it timed out", "exited": "the program exited"}
+_KINDS = ("exit", "text", "idle", "prompt", "tui-idle", "blocked", "settled", "launched")
+_REASONS = {
+    "timeout": "it timed out",
+    "exited": "the program exited",
+    "not_launched": "the launch has not started",
+}
 
 
 @verb(
