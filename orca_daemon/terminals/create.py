@@ -192,6 +192,7 @@ async def _spawn_planned(
             hooked=list(plan.hooked_argv),
             command=params.command if plan.startup else None,
             then_exit=params.exit_with_command,
+            path=params.env.get("PATH", ""),
         ),
     )
     contents = restore.blank(record, pool.limits, shared=pool.survives)

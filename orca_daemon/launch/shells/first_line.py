@@ -115,7 +115,14 @@ class FirstLine:
 
 
 def reword_launch(
-    planned: str, shell: str, folder: str, *, argv: Sequence[str], command: str | None, then_exit: bool
+    planned: str,
+    shell: str,
+    folder: str,
+    *,
+    argv: Sequence[str],
+    command: str | None,
+    then_exit: bool,
+    path: str,
 ) -> Typed | None:
     """The line for `shell`, which has replaced a shell of the `planned` dialect on Linux or macOS.
 
@@ -123,11 +130,13 @@ def reword_launch(
     """
     before, dialect = dialects.BY_NAME.get(planned, dialects.OTHER), dialects.classify(shell, "linux")
     same = (before.suffix, before.source) == (dialect.suffix, dialect.source)
-    if same or not (argv or command):
+    if (same and not path) or not (argv or command):
         return None
     first = FirstLine(dialect, "linux", folder, then_exit)
     try:
         line = first.argv(argv) if argv else first.command(as_unix_text(command or ""))
     except OrcaError:
         return None
+    if path and dialect.source:
+        line = f"{first.path_first(path)}; {line}"
     return Typed(" " + line, first.files)

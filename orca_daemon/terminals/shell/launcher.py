@@ -155,9 +155,11 @@ class Launcher:
             self.queue.drop_queued()
 
     def _reword_for(self, shell: Front) -> None:
-        """The shell that has taken the place of ours may speak another language."""
+        """The shell that has taken the place of ours may speak another language, and lacks our hook."""
         pending = self.pending
         if not pending.text or (self._reworded and self._reworded[0] == shell.name):
+            return
+        if shell.pid == self.pty.pid and not self.was_replaced():
             return
         typed = reword_launch(
             self.record.dialect,
@@ -166,6 +168,7 @@ class Launcher:
             argv=pending.hooked or pending.program,
             command=pending.command,
             then_exit=pending.then_exit,
+            path=pending.path,
         )
         self._reworded = shell.name, typed
         if typed and typed.files:

@@ -33,6 +33,7 @@ class PendingLaunch(msgspec.Struct):
     hooked: list[str] = []  # that argv with an agent's hooks, if any were added
     command: str | None = None
     then_exit: bool = False
+    path: str = ""  # the PATH that the caller gave
 
 
 class Record(_Stored, kw_only=True):
