@@ -63,6 +63,8 @@ def judge(signs: Signs) -> Sight:
             return Sight.QUESTION if asks and not signs.alternate else Sight.PROGRAM
         return Sight.QUESTION if signs.reads or asks else Sight.BUSY
     plain = front.name in _PLAIN_SHELLS
+    if front.name == "fish" and asks:  # fish 4 marks the prompt of its `read` too
+        return Sight.QUESTION
     if signs.marked and (signs.raw or signs.reads):
         return Sight.PROMPT
     if signs.reads is False:
