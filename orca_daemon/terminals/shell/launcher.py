@@ -18,6 +18,7 @@ from orca_daemon.pty.interface import Pty
 from orca_daemon.terminals.input.queue import InputQueue
 from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.shell.launch import FALLBACK_SECONDS, OBSTRUCTED, Launch, State
+from orca_daemon.terminals.shell.prompt import Prompt
 from orca_daemon.terminals.shell.sight import Front, Sight, Signs, judge, read_signs
 from orca_daemon.terminals.storage.launch_files import LaunchFiles
 from orca_daemon.terminals.storage.record import PendingLaunch, Record
@@ -34,6 +35,7 @@ class Launcher:
     record: Record
     pty: Pty
     output: Output
+    prompt: Prompt
     queue: InputQueue
     files: LaunchFiles
     tasks: Tasks
@@ -100,7 +102,14 @@ class Launcher:
     def look(self, *, marked: bool) -> Sight:
         screen, record = self.output.screen.live, self.record
         marks_due = record.prompt_marks and not marked and not self.was_replaced()
-        signs = read_signs(self.pty, screen, local=record.local, marked=marked, marks_due=marks_due)
+        signs = read_signs(
+            self.pty,
+            screen,
+            local=record.local,
+            marked=marked,
+            marks_due=marks_due,
+            greeted=self.prompt.greeting is not None,
+        )
         sight = judge(signs)
         same_reader = signs.front == self._signs.front and signs.reads is not False
         if self._answering and same_reader and sight is Sight.BUSY:

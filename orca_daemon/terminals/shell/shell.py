@@ -71,6 +71,7 @@ class Shell:
                 record,
                 self._pty,
                 self._output,
+                self.prompt,
                 queue,
                 files,
                 tasks,

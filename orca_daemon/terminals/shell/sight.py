@@ -44,6 +44,7 @@ class Signs(NamedTuple):
     front: Front | None  # None where the system does not tell, as behind ssh
     marked: bool = False  # the last mark was the end of a prompt
     marks_due: bool = False  # the shell has our hook, so a prompt of its own would be marked
+    greeted: bool = False  # our hook has spoken, so the start-up files are over
     raw: bool = False  # the tty passes on single keys
     reads: bool | None = None  # None if it waits for something that may be input, or that is not known
     bracketed_paste: bool = False
@@ -63,7 +64,7 @@ def judge(signs: Signs) -> Sight:
             return Sight.QUESTION if asks and not signs.alternate else Sight.PROGRAM
         return Sight.QUESTION if signs.reads or asks else Sight.BUSY
     plain = front.name in _PLAIN_SHELLS
-    if front.name == "fish" and asks:  # fish 4 marks the prompt of its `read` too
+    if front.name == "fish" and asks and not signs.greeted:  # fish 4 marks the prompt of its `read` too
         return Sight.QUESTION
     if signs.marked and (signs.raw or signs.reads):
         return Sight.PROMPT
@@ -77,7 +78,9 @@ def judge(signs: Signs) -> Sight:
     return unclear
 
 
-def read_signs(pty: Pty, screen: Screen, *, local: bool, marked: bool, marks_due: bool) -> Signs:
+def read_signs(
+    pty: Pty, screen: Screen, *, local: bool, marked: bool, marks_due: bool, greeted: bool
+) -> Signs:
     discipline = pty.line_discipline()
     front = _front(pty, screen) if local and discipline else None
     reads = None
@@ -87,6 +90,7 @@ def read_signs(pty: Pty, screen: Screen, *, local: bool, marked: bool, marks_due
     return Signs(
         front,
         marked=marked,
+        greeted=greeted,
         marks_due=marks_due and front is not None and front.pid == pty.pid,
         raw=bool(discipline and not discipline.canonical),
         reads=reads,
