@@ -5,6 +5,7 @@ from orca_daemon.agents.identity import Identity, identify, program_index
 from orca_daemon.agents.padding import pad_prompt
 from orca_daemon.agents.parsing import ProfileError, parse_profile
 from orca_daemon.agents.profile import Profile
+from orca_daemon.agents.resuming import can_resume, resume_argv
 from orca_daemon.agents.verdict import Verdict, judge
 from orca_daemon.agents.view import View
 
@@ -17,9 +18,11 @@ __all__ = [
     "Verdict",
     "View",
     "add_hooks",
+    "can_resume",
     "identify",
     "judge",
     "pad_prompt",
     "parse_profile",
     "program_index",
+    "resume_argv",
 ]

@@ -51,12 +51,25 @@ class Hooks(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, renam
     stores_contents: bool = False  # they make the agent write its conversation to one of the files
 
 
+class ResumeArgs(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rename="camel"):
+    """Which of a launch's arguments follow `resume`. `resuming.py` applies it.
+
+    An entry is as in a help text: `--verbose`, `-m|--model NAME`, `--debug [FILTER]`, `--dir PATH...`.
+    """
+
+    keep: tuple[Word, ...] = ()
+    drop: tuple[Word, ...] = ()  # without a warning
+    keep_others: bool = False  # for an agent that takes no prompt as a bare word
+
+
 class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rename="camel"):
     name: Word
     commands: tuple[Word, ...]  # names of the program, a script or a Python module
     packages: tuple[Word, ...] = ()  # as `npx` or `uvx` take them, and as folders in `node_modules`
     clear_keys: tuple[Word, ...] = ()
     resume: tuple[Word, ...] = ()  # an argv, in which `{session}` stands for the conversation
+    resume_args: ResumeArgs = ResumeArgs()
+    resume_needs_turn: bool = False  # it names a conversation at its start, but stores none that is empty
     parts: dict[str, str] = {}  # `{{name}}` in a pattern stands for one of these
     hooks: Hooks | None = None
     rules: Annotated[tuple[Rule, ...], Meta(max_length=MAX_RULES)] = ()

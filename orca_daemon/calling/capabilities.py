@@ -42,6 +42,7 @@ _NEEDS = {
         ),
         (versions.MANAGE_HOST, "be managed this way"),
     ),
+    "terminal.restart": (versions.RESTART, "restart a terminal"),
     "terminal.prompt": (versions.PROMPT, "prompt an agent"),
     "terminal.wait alsoSince": (versions.WAIT_ALSO_SINCE, "search both the screen and earlier output"),
     "terminal.run clientMutationId": (versions.RUN_ONCE, "know a repeated run"),

@@ -29,6 +29,7 @@ class LaunchRequest:
     profiles: Sequence[Profile] = ()
     daemon_home: str = ""  # by which an agent's hooks find this daemon
     store_contents: bool = True  # the `terminal.storeContents` setting
+    keep_scrollback: bool = False  # for a restart: clearing the screen must spare what is above it
     login: Login = field(default_factory=Login)  # of this request's own caller
 
 

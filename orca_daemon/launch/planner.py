@@ -71,7 +71,10 @@ def _typed(
 ) -> Typed | None:
     command = request.params.command
     first = FirstLine(shell.dialect, host.platform, request.folder, request.params.exit_with_command)
-    line = first.argv(argv) if argv else "" if command is None else first.command(command)
+    if argv:
+        line = first.argv(argv, keep_scrollback=request.keep_scrollback)
+    else:
+        line = "" if command is None else first.command(command)
     text = "; ".join(filter(None, (path and first.path_first(path), prelude, line)))
     return Typed(" " + text, first.files) if text else None
 
@@ -108,7 +111,8 @@ def _on_host(
 
     startup = command_line = None
     if dialect is dialects.CMD:
-        line = dialect.clear + dialect.command_line(argv) if argv else (params.command or "").strip()
+        clear = dialect.clearing(keep_scrollback=request.keep_scrollback)
+        line = clear + dialect.command_line(argv) if argv else (params.command or "").strip()
         command_line = arguments.cmd_arguments(line, cwd, then_exit=params.exit_with_command)
     elif dialect.is_powershell and ("[" in cwd or "]" in cwd):  # PowerShell takes them for wildcards
         startup = _typed(
@@ -156,7 +160,7 @@ def _over_ssh(
     request: LaunchRequest, project: Project, given: Mapping[str, str], host: Host, warnings: list[str]
 ) -> LaunchPlan:
     cwd = ssh.working_folder(request.params.cwd, project)
-    argv = ssh.client_argv(request.params, project.runtime, cwd, given, host)
+    argv = ssh.client_argv(request.params, project.runtime, cwd, given, host, request.keep_scrollback)
     # The caller's variables are for the far side: here, PATH or LD_PRELOAD would change the client.
     env = environment.whole(host, request.login, {"ORCA_TERMINAL": request.handle}, {})
     checks.check_sizes(argv, env, host)

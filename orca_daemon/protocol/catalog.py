@@ -6,6 +6,7 @@ from orca_daemon.protocol import devices as d
 from orca_daemon.protocol import hosts as h
 from orca_daemon.protocol import notify as n
 from orca_daemon.protocol import programs as p
+from orca_daemon.protocol import restart as r
 from orca_daemon.protocol import search
 from orca_daemon.protocol import streams as s
 from orca_daemon.protocol import terminals as t
@@ -49,6 +50,7 @@ METHODS = {
     "terminal.seen": Method("control", t.TerminalParams, t.TerminalResult, "Dismiss a call for attention."),
     "terminal.explain": Method("view", t.TerminalParams, p.ExplainResult, "Say why it has its state."),
     "terminal.dialog": Method("view", t.TerminalParams, p.DialogResult, "Get its question, or its answer."),
+    "terminal.restart": Method("control", r.RestartParams, r.RestartResult, "Run its launch again."),
     "terminal.close": Method("control", t.TerminalParams, t.TerminalResult, "End its processes; forget it."),
     "terminal.subscribe": Method("view", s.SubscribeParams, s.SubscribeResult, "Stream a terminal's output."),
     "terminal.ack": Method("view", s.AckParams, Result, "Acknowledge output, which opens the window."),

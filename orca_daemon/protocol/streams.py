@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from orca_daemon.protocol.base import Cols, Count, Params, Result, Rows, doc
 from orca_daemon.protocol.terminals import Terminal, TerminalParams
@@ -80,6 +80,9 @@ class Exited(Result):
     subscription: int
     exit_code: int | None
     signal: str | None
+    restarted: Annotated[bool | UnsetType, doc("Another program has started. Subscribe to follow it.")] = (
+        UNSET
+    )
 
 
 class Ended(Result):

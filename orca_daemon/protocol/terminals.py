@@ -67,6 +67,9 @@ class Terminal(Result):
     notification: Annotated[str | None, doc("The program's last one, until it is seen. Untrusted.")] = None
     cwd_host: Annotated[str | None, doc("The machine that `cwd` is on, if not this host. Untrusted.")] = None
     log_path: Annotated[str | None, doc("The folder on the host that holds its log, if it has one.")] = None
+    restarted_at: Annotated[datetime | None, doc("Of the latest `terminal.restart`.")] = None
+    restartable: Annotated[bool, doc("Its launch is stored. If not, a restart gives a plain shell.")] = False
+    resumable: Annotated[bool, doc("It has an agent's conversation that a restart can `resume`.")] = False
     last_command: Annotated[Command | None, doc("The newest of `terminal.commands`. It may be running.")] = (
         None
     )

@@ -11,6 +11,7 @@ WAIT_WHILE_RUNNING = "terminal.wait-while-running.v1"
 WAIT_ALSO_SINCE = "terminal.wait-also-since.v1"  # and `offset` and `epoch` in the result of a show
 RUN_ONCE = "terminal.run-once.v1"  # `clientMutationId` of a run
 HOOKS = "terminal.create-hooks.v1"
+RESTART = "terminal.restart.v1"
 CALLER = "terminal.create-caller.v1"  # `caller` and `inheritEnv`
 SEARCH = "terminal.search.v1"
 LOG = "terminal.create-log.v1"  # also `logPath`, and reads that reach into the log
@@ -40,6 +41,7 @@ CAPABILITIES = (
     HOOKS,
     SEARCH,
     LOG,
+    RESTART,
     CALLER,
     STARTUP,
 )

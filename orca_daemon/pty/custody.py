@@ -112,20 +112,23 @@ class Custody:
         self._serving = True
         return list(self._terminals.values())
 
-    async def spawn(self, request: Message, memory: int | None) -> Held:
+    async def spawn(self, request: Message, memory: int | None, *, first: bool) -> Held:
         try:
             async with self._turn:
                 with contextlib.suppress(ConnectionError):  # the keeper had only just died
-                    return await self._spawn(request, memory)
-                return await self._spawn(request, memory)
+                    return await self._spawn(request, memory, first)
+                return await self._spawn(request, memory, first)
         except OSError as error:
             raise OrcaError(
                 "spawn_failed", f"Could not start {request['argv'][0]}. {self._explain(error)}"
             ) from error
 
-    async def _spawn(self, request: Message, memory: int | None) -> Held:
+    async def _spawn(self, request: Message, memory: int | None, first: bool) -> Held:
         keeper = await self._live_keeper()
         await keeper.drain()
+        # A keeper holds one terminal for each handle, so for a restart it must let go of the one that ended.
+        if ended := self._terminals.get(request["handle"]):
+            self._tell_release(ended.handle)
         # Listed before the keeper answers, because its exit may be announced in the same read.
         held = self._terminals[request["handle"]] = Held(request["handle"], {}, memory)
         try:
@@ -135,29 +138,37 @@ class Custody:
         except BaseException as error:
             del self._terminals[held.handle]
             if keeper.alive and type(error) is not OSError:  # a plain one is the keeper's refusal
-                self._abandon(keeper, held.handle)
+                self._abandon(keeper, held.handle, first=first)
+            if ended and (keeper.version >= 2 or not keeper.alive):  # version 1 cannot take it back
+                ended.keeper, self._terminals[ended.handle] = None, ended
+                self._repair_soon()
             raise
         held.master = fds[0]
         self._note_keeper(held, keeper, facts)
         return held
 
-    def _abandon(self, keeper: KeeperConnection, handle: str) -> None:
+    def _abandon(self, keeper: KeeperConnection, handle: str, *, first: bool) -> None:
         """End a program that the keeper has started, or may yet start, for a create that has failed.
 
         The release waits in the socket and hangs the program up, even if this daemon has gone by then.
+        Unless it was the terminal's `first`, other processes with that handle are not its own.
         """
 
         def end_the_rest(_: object) -> None:
-            if self._serving:
+            if self._serving and first:
                 self._tasks.start(self.reaper.end(lambda: Lineage(handle)))
 
         keeper.tell({"type": "release", "handle": handle}).add_done_callback(end_the_rest)
 
     def release(self, held: Held) -> None:
-        del self._terminals[held.handle]
+        if self._terminals.get(held.handle) is held:  # else a restart has taken its place
+            del self._terminals[held.handle]
+            self._tell_release(held.handle)
+
+    def _tell_release(self, handle: str) -> None:
         for keeper in (self._keeper, self._predecessor):
             if keeper and keeper.alive:
-                keeper.tell({"type": "release", "handle": held.handle})
+                keeper.tell({"type": "release", "handle": handle})
 
     async def repair(self) -> None:
         self._repair_soon()

@@ -20,6 +20,7 @@ class Spawn:
     # open until after `Pty.release`.
     memory: int | None
     umask: int | None = None  # POSIX; None is the back end's own
+    is_restart: bool = False
 
 
 class Exit(NamedTuple):
@@ -120,10 +121,10 @@ class Backend(Protocol):
         """Do now whatever would shorten `at_risk`. What cannot be done shows in `warnings`."""
 
     async def spawn(self, spawn: Spawn) -> Pty:
-        """Raises `spawn_failed`."""
+        """Raises `spawn_failed`. The handle may be that of a PTY that has ended, and is not yet released."""
 
     async def end_leftovers(self, handle: str) -> None:
-        """End what an exited or lost terminal of an earlier daemon left running. Raises as `Pty.end`."""
+        """End what a terminal left under an earlier daemon, or before a restart. Raises as `Pty.end`."""
 
     async def stop(self) -> None:
         """Let go of every PTY: leave the programs running if they can survive, else end them."""

@@ -66,7 +66,7 @@ class PosixBackend:
             "descriptorLimit": self._descriptor_limit,
             "umask": spawn.umask,
         }
-        pty = self._pty(await self._custody.spawn(request, spawn.memory))
+        pty = self._pty(await self._custody.spawn(request, spawn.memory, first=not spawn.is_restart))
         pty.resize(spawn.cols, spawn.rows)  # a fork, or an older keeper, has set no size in pixels
         return pty
 

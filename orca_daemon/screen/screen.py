@@ -10,12 +10,14 @@ from orca_daemon.screen.engine import modes, replies, stretches
 from orca_daemon.screen.engine.emulator import MIN_COLUMNS, Emulator
 from orca_daemon.screen.engine.notices import Notice
 from orca_daemon.screen.engine.parser import Parser
+from orca_daemon.screen.engine.status import Status
 from orca_daemon.screen.engine.stretches import Stretch
-from orca_daemon.screen.engine.transcript import Lines
+from orca_daemon.screen.engine.transcript import Lines, Transcript
 from orca_daemon.screen.engines import ENGINES, Engine
 from orca_daemon.screen.render import text
 from orca_daemon.screen.render.shown import Shown
 from orca_daemon.screen.render.snapshot import Snapshot
+from orca_daemon.screen.render.undo import undo_settings
 
 
 def _check_size(cols: int, rows: int) -> None:
@@ -72,6 +74,34 @@ class Screen:
         transcript.recording = True
         transcript.settle(self._emulator.main, 0, self.rows)
         transcript.recording = not self.alternate
+
+    def make_way(self) -> bytes:
+        """Get ready for another program: all text goes to the scrollback, and all settings are as new.
+
+        Return the output that does the same for a viewer.
+        """
+        self.finish()
+        last_seen = "\r\n".join(self.visible()).strip("\r\n") if self.alternate else ""
+        output = self._fed(undo_settings(self._emulator)) + self._scroll_away()
+        if last_seen:  # the alternate screen has no scrollback, and may hold the reason why the program died
+            output += self._fed(last_seen)
+            self.finish()
+            output += self._scroll_away()
+        self._emulator.status = Status()
+        self.take_notices()
+        return output
+
+    def _scroll_away(self) -> bytes:
+        used = max((y + 1 for y, row in enumerate(self.visible()) if row), default=0)
+        # These line feeds end no line of any program's, so they go to a transcript that is thrown away.
+        transcript, self._emulator.transcript = self._emulator.transcript, Transcript(self.rows)
+        output = self._fed(f"\x1b[{self.rows}H" + "\n" * used + "\x1b[H\x1b[J")
+        self._emulator.transcript = transcript
+        return output
+
+    def _fed(self, output: str) -> bytes:
+        self.feed(data := output.encode())
+        return data
 
     # Text
 

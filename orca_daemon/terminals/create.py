@@ -1,4 +1,4 @@
-"""The one way to spawn: a request becomes a plan, and the plan a terminal."""
+"""The one way to spawn: a request becomes a plan, and the plan a terminal. A restart takes the same steps."""
 
 import asyncio
 import hashlib
@@ -11,15 +11,16 @@ import msgspec
 
 from orca_daemon.launch import Host, describe_plan, environment, plan_launch
 from orca_daemon.launch.caller import login_of, priority_warnings
-from orca_daemon.launch.model import LaunchPlan, LaunchRequest
+from orca_daemon.launch.model import LaunchPlan, LaunchRequest, Login
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.hosts import Project
-from orca_daemon.protocol.terminals import CreateParams, CreateResult
-from orca_daemon.pty.interface import Spawn
+from orca_daemon.protocol.terminals import Caller, CreateParams, CreateResult
+from orca_daemon.pty.interface import Pty, Spawn
 from orca_daemon.state.settings import TerminalSettings
 from orca_daemon.terminals.names import HANDLE_PREFIX
 from orca_daemon.terminals.pool import Pool
-from orca_daemon.terminals.storage import health, restore
+from orca_daemon.terminals.relaunch import launched_agent
+from orca_daemon.terminals.storage import health, launch, restore
 from orca_daemon.terminals.storage.launch_files import LaunchFiles
 from orca_daemon.terminals.storage.record import VERSION, Mutation, PendingLaunch, Record
 from orca_daemon.terminals.terminal import Terminal
@@ -56,8 +57,28 @@ async def create(
     handle = _DRY_RUN_HANDLE if params.dry_run else HANDLE_PREFIX + secrets.token_hex(6)
     project = find_project(params.project) if params.project else None
     login = login_of(params.caller, settings.login_variables, host)
-    request = LaunchRequest(
-        params=environment.lasting(params, project, login, host),
+    request = request_for(
+        pool, settings, handle, environment.lasting(params, project, login, host), project, login
+    )
+    if params.dry_run:
+        plan = await asyncio.to_thread(plan_launch, request, host)
+        return CreateResult(plan=describe_plan(plan, host), warnings=[*plan.warnings, *unlogged])
+
+    terminal, plan = await _start(pool, lambda: _spawn(pool, request, host, mutation), mutation)
+    warnings = await first_look(pool, terminal, plan, params.caller)
+    return CreateResult(terminal=terminal.describe(), warnings=[*warnings, *unlogged])
+
+
+def request_for(
+    pool: Pool,
+    settings: TerminalSettings,
+    handle: str,
+    params: CreateParams,
+    project: Project | None,
+    login: Login,
+) -> LaunchRequest:
+    return LaunchRequest(
+        params=params,
         project=project,
         login=login,
         handle=handle,
@@ -68,20 +89,17 @@ async def create(
         daemon_home=pool.home.folder,
         store_contents=settings.store_contents,
     )
-    if params.dry_run:
-        plan = await asyncio.to_thread(plan_launch, request, host)
-        return CreateResult(plan=describe_plan(plan, host), warnings=[*plan.warnings, *unlogged])
 
-    terminal, plan = await _start(pool, lambda: _spawn(pool, request, host, mutation), mutation)
+
+async def first_look(pool: Pool, terminal: Terminal, plan: LaunchPlan, caller: Caller | None) -> list[str]:
+    """Return the warnings about a program that has just been started."""
+    record = terminal.record
     if plan.startup and any(_is_held_up(other) for other in pool):  # the same files will probably do it again
         await terminal.waits.until_started(_OUTCOME_SECONDS)
     terminal.activity.refresh()  # the tracker has only just had its first look
-    unkept = [health.restart_warning(handle, terminal.memory)] if terminal.memory.failures else []
-    slowed = priority_warnings(params.caller, terminal.record.pid)
-    held_up = terminal.waits.launch_warnings()
-    return CreateResult(
-        terminal=terminal.describe(), warnings=[*plan.warnings, *unkept, *unlogged, *slowed, *held_up]
-    )
+    unkept = [health.restart_warning(record.handle, terminal.memory)] if terminal.memory.failures else []
+    slowed = priority_warnings(caller, record.pid)
+    return [*plan.warnings, *unkept, *slowed, *terminal.waits.launch_warnings()]
 
 
 def _is_held_up(terminal: Terminal) -> bool:
@@ -107,15 +125,20 @@ async def _earlier(pool: Pool, mutation: Mutation | None) -> Terminal | None:
     return terminal
 
 
-async def _start(pool: Pool, spawn: Callable[[], Awaitable[_Started]], mutation: Mutation | None) -> _Started:
+def refuse_if_full(pool: Pool, *, replacing: bool = False) -> None:
+    """`replacing` says that a running program is to make room."""
     if pool.stopping:
         raise OrcaError("runtime_unavailable", "The daemon is stopping. Try again once it has started.")
-    if pool.running_count + len(pool.creating) >= pool.limits.running_terminals:
+    if not replacing and pool.running_count + len(pool.creating) >= pool.limits.running_terminals:
         raise OrcaError(
             "limit_exceeded",
             f"{pool.limits.running_terminals} terminals are running, which is the limit "
             "(limits.runningTerminals). Close one.",
         )
+
+
+async def _start(pool: Pool, spawn: Callable[[], Awaitable[_Started]], mutation: Mutation | None) -> _Started:
+    refuse_if_full(pool)
 
     async def counted() -> _Started:
         try:
@@ -135,7 +158,7 @@ def _files(plan: LaunchPlan) -> dict[str, str]:
     return {**plan.files, **(plan.startup.files if plan.startup else {})}
 
 
-def _prepare(files: LaunchFiles, request: LaunchRequest, host: Host) -> LaunchPlan:
+def prepare(files: LaunchFiles, request: LaunchRequest, host: Host) -> LaunchPlan:
     """Plan the launch and write its files, in one visit to a thread.
 
     On a full disk a plain shell still starts, because that is how the user will make room.
@@ -154,20 +177,30 @@ def _prepare(files: LaunchFiles, request: LaunchRequest, host: Host) -> LaunchPl
 async def _spawn(pool: Pool, request: LaunchRequest, host: Host, mutation: Mutation | None) -> _Started:
     files = pool.store.launch_files
     try:
-        plan = await asyncio.to_thread(_prepare, files, request, host)
-        return await _spawn_planned(pool, request, plan, mutation), plan
+        plan = await asyncio.to_thread(prepare, files, request, host)
+        asked = msgspec.structs.replace(request.params, title=None, client_mutation_id=None)
+        stored = launch.StoredLaunch(
+            launch.VERSION, asked, request.project, shell_of(plan), launched_agent(request)
+        )
+        contents = restore.blank(
+            record_for(request, plan, mutation), pool.limits, shared=pool.survives, launch=stored
+        )
+        return pool.add(contents, await start_program(pool, request, plan, contents)), plan
     except OrcaError:
         await asyncio.to_thread(files.remove_all, request.handle)
         raise
 
 
-async def _spawn_planned(
-    pool: Pool, request: LaunchRequest, plan: LaunchPlan, mutation: Mutation | None
-) -> Terminal:
-    params, handle = request.params, request.handle
-    record = Record(
+def shell_of(plan: LaunchPlan) -> str:
+    """The value of `terminal.shell` that chooses this plan's shell."""
+    return plan.argv[0] if plan.local else plan.shell
+
+
+def record_for(request: LaunchRequest, plan: LaunchPlan, mutation: Mutation | None) -> Record:
+    params = request.params
+    return Record(
         VERSION,
-        handle=handle,
+        handle=request.handle,
         epoch=restore.new_epoch(),
         title=params.title or None,
         project=params.project,
@@ -195,9 +228,14 @@ async def _spawn_planned(
             path=params.env.get("PATH", ""),
         ),
     )
-    contents = restore.blank(record, pool.limits, shared=pool.survives)
+
+
+async def start_program(
+    pool: Pool, request: LaunchRequest, plan: LaunchPlan, contents: restore.Contents
+) -> Pty:
+    params, record = request.params, contents.record
     spawn = Spawn(
-        handle,
+        record.handle,
         plan.argv,
         plan.command_line,
         plan.spawn_cwd,
@@ -206,6 +244,7 @@ async def _spawn_planned(
         params.rows,
         contents.memory.descriptor,
         request.login.umask,
+        is_restart=record.restarted_at is not None,
     )
     try:
         pty = await pool.backend.spawn(spawn)
@@ -213,4 +252,4 @@ async def _spawn_planned(
         contents.memory.close()
         raise
     record.pid = pty.pid
-    return pool.add(contents, pty)
+    return pty

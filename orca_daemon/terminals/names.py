@@ -23,10 +23,17 @@ class Names:
             if len(self._lookalikes) > _TITLES_KEPT:
                 del self._lookalikes[next(iter(self._lookalikes))]
 
-    def resolve(self, name: str, records: Sequence[Record], closing: Collection[str | None] = ()) -> str:
-        """Return the handle. `closing` has the titles of the terminals that are being closed."""
+    def resolve(
+        self,
+        name: str,
+        records: Sequence[Record],
+        closing: Collection[str | None],
+        restarting: Collection[str],
+    ) -> str:
+        """Return the handle. `closing` has the titles of those being closed, and `restarting` has handles."""
         titled = [record for record in records if record.title == name]
         handles = [record.handle for record in titled if record.status == "running"]
+        handles = handles or [record.handle for record in titled if record.handle in restarting]
         # A close takes up to seconds, and one that is repeated meanwhile does not mean an older namesake.
         if titled and not handles and name not in closing:
             handles = [max(reversed(titled), key=lambda record: record.started_at).handle]

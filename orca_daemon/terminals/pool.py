@@ -44,6 +44,7 @@ class Pool:
         self.watchers: set[Callable[[Changed], None]] = set()
         self.tasks = Tasks()  # creating, closing and evicting, which go on although their caller leaves
         self.creating: dict[asyncio.Task[object], Mutation | None] = {}
+        self.restarting: dict[str, asyncio.Task[object]] = {}  # by handle. They are in `creating` too
         self.stopping = False
         self.profiles = Profiles(home.profiles_folder, self._profiles_changed)
         self._services = Services(self.backend, self.store, RingBudget(), self.profiles, self._changed)
@@ -79,7 +80,8 @@ class Pool:
         if terminal and terminal.life.listed:
             return terminal
         closing = [other.record.title for other in self._terminals.values() if other.life.being_closed]
-        return self._terminals[self._names.resolve(name, [other.record for other in self], closing)]
+        records = [other.record for other in self]
+        return self._terminals[self._names.resolve(name, records, closing, self.restarting)]
 
     def follow(self, watcher: Callable[[Changed], None]) -> list[Description]:
         self.watchers.add(watcher)
@@ -129,15 +131,26 @@ class Pool:
         terminal = Terminal(contents, pty, self._services, self.limits)
         if pty:
             terminal.start()
+        kind = "updated" if handle in self._terminals else "created"  # a restarted one keeps its place
         self._terminals[handle] = terminal
-        self._announce("created", terminal)
+        self._ended.pop(handle, None)
+        self._announce(kind, terminal)
         self._note(terminal)
         return terminal
 
+    def restart_ended(self, handle: str) -> None:
+        del self.restarting[handle]
+        self._evict()
+
     # Going
 
-    async def close(self, terminal: Terminal) -> None:
+    async def close(self, terminal: Terminal) -> Terminal:
+        """Return what was closed: if a restart is under way, the terminal that it leads to."""
+        while restart := self.restarting.get(terminal.record.handle):
+            await asyncio.wait([restart])
+            terminal = self.find(terminal.record.handle)
         await self.tasks.complete(self._remove(terminal, terminal.close()))
+        return terminal
 
     async def close_all(self) -> int:
         """Close every terminal, and return how many were running."""
@@ -158,7 +171,9 @@ class Pool:
         await self.backend.stop()
 
     def _evict(self) -> None:
-        ended = [terminal for terminal in self._ended.values() if terminal.life.listed]
+        ended = [
+            one for handle, one in self._ended.items() if one.life.listed and handle not in self.restarting
+        ]
         for terminal in [] if self.stopping else ended[: max(len(ended) - self.limits.exited_terminals, 0)]:
             self.tasks.start(self._remove(terminal, terminal.evict()))
 

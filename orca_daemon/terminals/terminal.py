@@ -1,9 +1,10 @@
 """One terminal: it puts the parts together, and takes them through its life (see `lifecycle`)."""
 
 import asyncio
+import contextlib
 import logging
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
 from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
@@ -25,6 +26,7 @@ from orca_daemon.terminals.output.screen import KeptScreen
 from orca_daemon.terminals.program.activity import Activity
 from orca_daemon.terminals.program.after_turn import AfterTurn
 from orca_daemon.terminals.program.attention import Attention
+from orca_daemon.terminals.program.conversation import Conversations
 from orca_daemon.terminals.program.dialog import Dialogs
 from orca_daemon.terminals.program.prompting import Prompter, Turn
 from orca_daemon.terminals.program.readiness import refuse_approval
@@ -33,10 +35,11 @@ from orca_daemon.terminals.program.watch import Watch
 from orca_daemon.terminals.shell import stored
 from orca_daemon.terminals.shell.run import Runner
 from orca_daemon.terminals.shell.shell import Shell
+from orca_daemon.terminals.storage import launch
 from orca_daemon.terminals.storage.archive import Archive, RingBudget
 from orca_daemon.terminals.storage.checkpointer import Checkpointer
 from orca_daemon.terminals.storage.memory import Slot
-from orca_daemon.terminals.storage.restore import Contents
+from orca_daemon.terminals.storage.restore import Contents, LeftBehind
 from orca_daemon.terminals.storage.saver import Saver
 from orca_daemon.terminals.storage.store import Store
 from orca_daemon.terminals.waits.wait import Waits
@@ -81,6 +84,7 @@ class Terminal:
         """New and restored terminals are made alike. With no `pty`, it ended under an earlier daemon."""
         record, memory, ring = contents.record, contents.memory, contents.ring
         self.record, self.memory = record, memory
+        self.launch = contents.launch or launch.StoredLaunch(launch.VERSION)
         self._pty, self._services, self._limits = pty, services, limits
         self._tasks = Tasks()
         self._changed = partial(services.on_change, record.handle)
@@ -90,7 +94,8 @@ class Terminal:
         self.output = Output(ring, KeptScreen(ring, contents.screen, contents.engine), Changes())
         log = LogWriter(services.store.logs, record.handle, self.output, self._tasks) if record.log else None
         self._log = log
-        self.saver = Saver(record, memory, self.output, services.store, self._tasks, log)
+        self.saver = Saver(record, self.launch, memory, self.output, services.store, self._tasks, log)
+        self.saver.launch_saved = contents.launch_saved
         self._checkpointer = Checkpointer(
             record, memory, self.output, self._tasks, contents.checkpointed, log
         )
@@ -107,7 +112,13 @@ class Terminal:
         self.sends = Ledger(memory, Slot.SENDS, wire.SendResult)
         self.prompts = Ledger(memory, Slot.PROMPTS, Turn)
         self.waits = Waits(
-            self.life, self.output, self._shell, self.activity, self.tracker, hooks=record.hooks
+            self.life,
+            self.output,
+            self._shell,
+            self.activity,
+            self.tracker,
+            hooks=record.hooks,
+            start_offset=record.start_offset,
         )
         self.sizing = Sizing((record.cols, record.rows), self._apply_size)
         if pty:
@@ -131,6 +142,7 @@ class Terminal:
         self._controls = Controls(pty, queue, sender, runner, prompter, dialogs)
         if argv := self.record.after_turn:
             tracker.follower = AfterTurn(self.record.handle, argv, tracker, output, self._tasks).on_change
+        tracker.on_state = Conversations(self.launch, self.saver.launch_changed).note
         watch = Watch(output.screen.live, shell, self.activity, self._attention, tracker)
         shell.start(queue, watch.on_typing, self._on_startup_change, files, self._tasks)
         if queued := self.memory.load(Slot.INPUT):
@@ -192,6 +204,9 @@ class Terminal:
             log_path=str(self._log.files.folder) if self._log and self._log.enabled else None,
             failed=record.failed,
             startup=self.startup,
+            restarted_at=record.restarted_at,
+            restartable=self.launch.params is not None,
+            resumable=self.launch.conversation is not None,
         )
 
     def refresh(self) -> None:
@@ -311,6 +326,34 @@ class Terminal:
         self.life.advance(event)
         self.output.announce()
 
+    # A restart, which `restart.py` leads
+
+    @contextlib.asynccontextmanager
+    async def restarting(self) -> AsyncIterator[None]:
+        """Hold the contents still while the next program is started. If that raises, all is as before."""
+        self._advance(Event.RESTART)
+        try:
+            if not self.life.running:
+                await self._tasks.join()  # one may be removing launch files, whose names the next will use
+            async with self.saver.paused():
+                yield
+        except BaseException:
+            self._advance(Event.RESTART_FAILED)
+            self._put_away_if_ended()
+            raise
+
+    async def retire(self, left: LeftBehind) -> None:
+        """The next program has started. Let go of the files and the keeper's copy, which are now for that."""
+        if self._log:
+            await self._log.write()
+        await self._let_go()
+        if self.output.screen.is_put_away:
+            self.output.screen.put_away(left.screen.copy)
+        if left.ring and self.output.ring.on_disk:
+            self.output.ring.move_to(left.ring)
+        await asyncio.to_thread(self._services.store.remove_ring, self.record.handle)
+        self._advance(Event.RESTART_DONE)
+
     # The end. Each method changes the state at once, and returns the rest of its work for the pool to run.
 
     def close(self) -> Work:
@@ -325,11 +368,19 @@ class Terminal:
 
     async def _close(self) -> None:
         try:
-            await (self._pty.end() if self._pty else self._services.backend.end_leftovers(self.record.handle))
+            await self.end_processes()
         except Exception:
             self._advance(Event.CLOSE_FAILED)
             self._put_away_if_ended()
             raise
+        self._advance(Event.CLOSE_DONE)
+        await self._discard()
+
+    async def end_processes(self) -> None:
+        if self._pty:
+            await self._pty.end()
+        if not self._pty or self.record.restarted_at:
+            await self._services.backend.end_leftovers(self.record.handle)
         # The exit status follows within moments, unless the process is stuck in the kernel.
         deadline = time.monotonic() + _EXIT_STATUS_SECONDS
         while self.life.running and await self.life.changes.wait_before(deadline):
@@ -338,16 +389,17 @@ class Terminal:
             self._stop_controls()
             self._pty.release()
             self._report_exit(Exit(None, None))
-        self._advance(Event.CLOSE_DONE)
-        await self._discard()
 
     async def _discard(self) -> None:
+        await self._let_go()
+        await asyncio.to_thread(self._services.store.remove, self.record.handle)
+
+    async def _let_go(self) -> None:
         await self.saver.stop()
         await self._tasks.join()
         if self._pty:
             self._pty.release()
         self.memory.close()
-        await asyncio.to_thread(self._services.store.remove, self.record.handle)
 
     async def hand_over(self) -> None:
         """Stop reading, and leave things as the next daemon needs them."""

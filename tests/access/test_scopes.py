@@ -13,7 +13,7 @@ VIEW = {
     *(f"terminal.{verb}" for verb in ("subscribe", "ack", "viewport", "unsubscribe")),
 }
 CONTROL = VIEW | {f"terminal.{v}" for v in ("create", "rename", "resize", "signal", "send", "run", "close")}
-CONTROL |= {f"terminal.{verb}" for verb in ("prompt", "report", "seen")}
+CONTROL |= {f"terminal.{verb}" for verb in ("prompt", "report", "seen", "restart")}
 OWNER = CONTROL | {
     *("daemon.stop", "settings.set", "project.add", "project.remove", "environment.list"),
     *("pairing.create", "ui.link", "device.list", "device.revoke"),

@@ -83,6 +83,9 @@ async def test_every_method_and_notification_fits_its_schema(new_daemon, websock
     await call("terminal.wait", **t, **{"for": "exit"})
     for method in ("terminal.show", "terminal.read", "terminal.snapshot"):
         await call(method, **t)
+    await call("terminal.restart", **t)
+    await call("terminal.subscribe", **t)
+    await call("terminal.restart", **t, force=True)
     t = {"terminal": (await call("terminal.create"))["terminal"]["handle"]}
     await call("terminal.subscribe", **t)
     await call("terminal.close", **t)

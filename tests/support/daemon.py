@@ -77,6 +77,17 @@ class Daemon:
         self.stop(how)
         return self.resume()
 
+    def reboot(self):
+        """Kill the daemon, the keeper and every program, with no chance to save anything, and start again."""
+        while processes := self.processes():
+            processes += self.keeper().children(recursive=True) if self.process.poll() is None else []
+            for end in (psutil.Process.suspend, psutil.Process.kill):
+                for process in processes:
+                    with contextlib.suppress(psutil.NoSuchProcess):
+                        end(process)
+            self.process.wait(DEADLINE)
+        return self.resume()
+
     def call(self, method, /, **params):
         """Make one call over HTTP. `for_` stands for `for`."""
         params = {name.rstrip("_"): value for name, value in params.items()}

@@ -21,6 +21,7 @@ from orca_daemon.protocol import terminals as t
 from orca_daemon.protocol.base import Result
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.home import Home
+from orca_daemon.protocol.restart import RestartResult
 from orca_daemon.protocol.search import SearchResult
 from orca_daemon.protocol.shells import selected_shell
 
@@ -252,6 +253,18 @@ class AsyncClient:
     ) -> p.ReportResult:
         said = _wire(state=state, reason=reason, message=message, answer=answer, session=session)
         return await self._call("terminal.report", p.ReportResult, terminal=terminal, **said)
+
+    async def terminal_restart(
+        self,
+        terminal: str,
+        *,
+        resume: bool = False,
+        force: bool = False,
+        client_mutation_id: str | None = None,
+    ) -> RestartResult:
+        """Run its launch again. After `outcome_unknown`, repeat it with the same `client_mutation_id`."""
+        params = _wire(terminal=terminal, resume=resume, force=force, client_mutation_id=client_mutation_id)
+        return _typed(await self.call("terminal.restart", await self._with_caller(params)), RestartResult)
 
     async def terminal_seen(self, terminal: str) -> t.TerminalResult:
         return await self._call("terminal.seen", t.TerminalResult, terminal=terminal)

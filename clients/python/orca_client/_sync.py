@@ -205,6 +205,7 @@ class Client:
     terminal_send = _blocking(AsyncClient.terminal_send)
     terminal_prompt = _blocking(AsyncClient.terminal_prompt)
     terminal_report = _blocking(AsyncClient.terminal_report)
+    terminal_restart = _blocking(AsyncClient.terminal_restart)
     terminal_seen = _blocking(AsyncClient.terminal_seen)
     terminal_dialog = _blocking(AsyncClient.terminal_dialog)
     terminal_explain = _blocking(AsyncClient.terminal_explain)

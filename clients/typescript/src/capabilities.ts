@@ -16,6 +16,7 @@ const NEEDS = new Map([
   ["terminal.create inheritEnv", CALLER],
   ["terminal.create log", "terminal.create-log.v1"],
   ["terminal.search", "terminal.search.v1"],
+  ["terminal.restart", "terminal.restart.v1"],
   ["terminal.prompt", "terminal.prompt.v1"],
   ["terminal.wait alsoSince", "terminal.wait-also-since.v1"],
   ["terminal.run clientMutationId", "terminal.run-once.v1"],

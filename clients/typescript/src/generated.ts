@@ -21,6 +21,7 @@ export interface Methods {
   "terminal.seen": { params: TerminalParams; result: TerminalResult };
   "terminal.explain": { params: TerminalParams; result: ExplainResult };
   "terminal.dialog": { params: TerminalParams; result: DialogResult };
+  "terminal.restart": { params: RestartParams; result: RestartResult };
   "terminal.close": { params: TerminalParams; result: TerminalResult };
   "terminal.subscribe": { params: SubscribeParams; result: SubscribeResult };
   "terminal.ack": { params: AckParams; result: Result };
@@ -247,6 +248,8 @@ export interface Exited {
   subscription: number;
   exitCode: number | null;
   signal: string | null;
+  /** Another program has started. Subscribe to follow it. */
+  restarted?: boolean;
 }
 
 export interface ExplainResult {
@@ -588,6 +591,27 @@ export interface Resized {
   rows: number;
 }
 
+export interface RestartParams {
+  /** A handle, an assigned title or a unique prefix. */
+  terminal: string;
+  /** Continue its agent's conversation, in place of the launch. */
+  resume?: boolean;
+  /** First end its processes, as a close does, even if it is running. */
+  force?: boolean;
+  /** Repeating it starts nothing again. */
+  clientMutationId?: string | null;
+  /** Gives the terminal its login variables. Never stored. */
+  caller?: Caller | null;
+}
+
+export interface RestartResult {
+  terminal: Terminal;
+  /** Where the output of the new program begins. */
+  offset: number;
+  /** What the caller should know although the call succeeded. */
+  warnings: Array<string>;
+}
+
 /** An empty object. */
 export type Result = Record<string, never>;
 
@@ -881,6 +905,12 @@ export interface Terminal {
   cwdHost?: string | null;
   /** The folder on the host that holds its log, if it has one. */
   logPath?: string | null;
+  /** Of the latest `terminal.restart`. */
+  restartedAt?: string | null;
+  /** Its launch is stored. If not, a restart gives a plain shell. */
+  restartable?: boolean;
+  /** It has an agent's conversation that a restart can `resume`. */
+  resumable?: boolean;
   /** The newest of `terminal.commands`. It may be running. */
   lastCommand?: Command | null;
   /** It, its launch or a long command has failed, and that is not yet seen. */

@@ -14,7 +14,8 @@ export type StreamEvent =
   | { type: "resized"; offset: number; cols: number; rows: number }
   /** Bytes from `write` were not taken. */
   | { type: "inputRejected"; code: string }
-  | { type: "exited"; exitCode: number | null; signal: string | null }
+  /** With `restarted`, another program has started, and a stream from this one's offset follows it. */
+  | { type: "exited"; exitCode: number | null; signal: string | null; restarted?: boolean }
   | { type: "ended"; reason: string };
 
 const EVENT_TYPES = new Set(["reset", "output", "resized", "inputRejected", "exited", "ended"]);

@@ -45,7 +45,7 @@ def working_folder(cwd: str | None, project: Project) -> str:
     return cwd if paths.is_in_home(cwd) else posixpath.join(project.path, cwd)
 
 
-def _remote_command(params: CreateParams, folder: str, env: Mapping[str, str]) -> str:
+def _remote_command(params: CreateParams, folder: str, env: Mapping[str, str], keep_scrollback: bool) -> str:
     for name in env:
         if not environment.is_identifier(name):
             raise checks.invalid(f"env has the name {name[:80]!r}; over SSH use only letters, digits and _.")
@@ -55,6 +55,7 @@ def _remote_command(params: CreateParams, folder: str, env: Mapping[str, str]) -
         folder='"$HOME"' + quote_posix(folder[1:]) if paths.is_in_home(folder) else quote_posix(folder),
         env=" ".join(f"{name}={quote_posix(value)}" for name, value in env.items()),
         kind="argv" if params.argv else "command" if words else "shell",
+        scrollback="" if keep_scrollback else r"\033[3J",
         after="exit" if params.exit_with_command else "stay",
         words=" ".join(map(quote_posix, words)),
     )
@@ -68,7 +69,12 @@ def _remote_command(params: CreateParams, folder: str, env: Mapping[str, str]) -
 
 
 def client_argv(
-    params: CreateParams, runtime: ProjectRuntime, folder: str, env: Mapping[str, str], host: Host
+    params: CreateParams,
+    runtime: ProjectRuntime,
+    folder: str,
+    env: Mapping[str, str],
+    host: Host,
+    keep_scrollback: bool,
 ) -> list[str]:
     check_runtime(runtime, host)  # the project store is a file that anyone may have edited
     if not (client := next(lookup.on_path(host, "ssh"), None)):
@@ -80,4 +86,4 @@ def client_argv(
     for flag, value in (("-F", runtime.config_file), ("-l", runtime.user), ("-p", runtime.port)):
         if value is not None:
             argv += [flag, str(value)]
-    return [*argv, "--", str(runtime.host), _remote_command(params, folder, env)]
+    return [*argv, "--", str(runtime.host), _remote_command(params, folder, env, keep_scrollback)]

@@ -39,6 +39,7 @@ class Dialect:
     path: Callable[[str], str] = str  # a path of the host's, as this shell names it
     call: str = ""  # the prefix that makes the shell run a quoted word, and not print it
     clear: str = "clear; "
+    clear_screen: str = r"printf '\033[H\033[2J'; "  # unlike `clear`, it spares the scrollback
 
     suffix: str = ".sh"
     source: str | None = ". {}"
@@ -59,6 +60,10 @@ class Dialect:
     @property
     def is_powershell(self) -> bool:
         return self.suffix == ".ps1"
+
+    def clearing(self, *, keep_scrollback: bool) -> str:
+        """What goes before a launch's argv, so that the line does not stay on the screen."""
+        return self.clear_screen if keep_scrollback else self.clear
 
     def command_line(self, argv: Sequence[str]) -> str:
         # Arguments are quoted even when plain, or zsh's global aliases and fish's abbreviations expand them.
@@ -140,6 +145,7 @@ NU = Dialect(
     quote=quoting.quote_nu,
     spell=quoting.spell_nu,
     call="^",
+    clear_screen=r'print -n "\e[H\e[2J"; ',
     suffix=".nu",
     source="source {}",
     remove="rm --force --permanent {}",
@@ -159,6 +165,7 @@ PWSH = Dialect(
     spell=quoting.spell_powershell,
     call="& ",
     clear="Clear-Host; ",
+    clear_screen='[Console]::Write("$([char]27)[H$([char]27)[2J"); ',
     suffix=".ps1",
     # Not `. FILE`: an execution policy may forbid it, and 5.1 would not read the file as UTF-8.
     source=". ([scriptblock]::Create([IO.File]::ReadAllText({})))",
@@ -186,6 +193,7 @@ CMD = Dialect(
     login=(),
     quote=quoting.quote_cmd,
     clear="cls & ",
+    clear_screen="",  # its line is an argument, and is never shown
     source=None,
     exit_script=None,
 )

@@ -46,8 +46,8 @@ class FirstLine:
         # In a typed line, `!` would start a history expansion, even between double quotes.
         return text if quoting.is_typeable(text) and "!" not in text else self._sourced(text)
 
-    def argv(self, argv: Sequence[str]) -> str:
-        return self.dialect.clear + self._launch(argv)
+    def argv(self, argv: Sequence[str], *, keep_scrollback: bool = False) -> str:
+        return self.dialect.clearing(keep_scrollback=keep_scrollback) + self._launch(argv)
 
     def _launch(self, argv: Sequence[str]) -> str:
         dialect = self.dialect
@@ -123,6 +123,7 @@ def reword_launch(
     command: str | None,
     then_exit: bool,
     path: str,
+    keep_scrollback: bool = False,
 ) -> Typed | None:
     """The line for `shell`, which has replaced a shell of the `planned` dialect on Linux or macOS.
 
@@ -134,7 +135,10 @@ def reword_launch(
         return None
     first = FirstLine(dialect, "linux", folder, then_exit)
     try:
-        line = first.argv(argv) if argv else first.command(as_unix_text(command or ""))
+        if argv:
+            line = first.argv(argv, keep_scrollback=keep_scrollback)
+        else:
+            line = first.command(as_unix_text(command or ""))
     except OrcaError:
         return None
     if path and dialect.source:

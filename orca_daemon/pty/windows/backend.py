@@ -57,7 +57,9 @@ class WindowsBackend:
         raise OrcaError("spawn_failed", message)
 
     async def end_leftovers(self, handle: str) -> None:
-        """There are none: an earlier daemon's jobs ended with it."""
+        """An earlier daemon's jobs ended with it, so there are only those from before a restart."""
+        for pty in [pty for pty in self._ptys if pty.handle == handle and not pty.spent]:
+            await pty.end()
 
     async def stop(self) -> None:
         ptys, self._ptys = self._ptys, []

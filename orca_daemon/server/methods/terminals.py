@@ -3,8 +3,9 @@
 from orca_daemon.protocol import terminals as wire
 from orca_daemon.protocol.catalog import LOSSLESS_SCOPE, allows
 from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.restart import RestartParams, RestartResult
 from orca_daemon.server.call import Call, Handler
-from orca_daemon.terminals import create
+from orca_daemon.terminals import create, restart
 from orca_daemon.terminals.input.ledger import mutation_of
 from orca_daemon.terminals.terminal import Terminal
 
@@ -24,6 +25,19 @@ async def _create(call: Call, params: wire.CreateParams) -> wire.CreateResult:
     runtime = call.runtime
     settings = await runtime.settings.load()
     return await create.create(
+        runtime.pool,
+        params,
+        credential=call.credential_id,
+        host=runtime.host,
+        settings=settings.terminal,
+        find_project=runtime.projects.get,
+    )
+
+
+async def _restart(call: Call, params: RestartParams) -> RestartResult:
+    runtime = call.runtime
+    settings = await runtime.settings.load()
+    return await restart.restart(
         runtime.pool,
         params,
         credential=call.credential_id,
@@ -118,12 +132,13 @@ async def _run(call: Call, params: wire.RunParams) -> wire.RunResult:
 
 async def _close(call: Call, params: wire.TerminalParams) -> wire.TerminalResult:
     terminal = call.runtime.pool.find(params.terminal)
-    await call.runtime.pool.close(terminal)
+    terminal = await call.runtime.pool.close(terminal)
     return wire.TerminalResult(terminal.describe())
 
 
 HANDLERS: dict[str, Handler] = {
     "terminal.create": _create,
+    "terminal.restart": _restart,
     "terminal.list": _list,
     "terminal.show": _show,
     "terminal.rename": _rename,

@@ -3,6 +3,8 @@
 import contextlib
 import sys
 
+from msgspec import UNSET
+
 from orca_daemon.concurrency import Changes, Share
 from orca_daemon.protocol import streams as wire
 from orca_daemon.protocol.errors import OrcaError
@@ -90,8 +92,9 @@ class Subscription:
                         await self._send_slowly()
                 else:
                     await self._share.run(self._send_next)
-                if life.state is State.ENDED and self._is_at_end():
-                    await sink.notify("terminal.exited", wire.Exited(self.number, *life.exit[:2]))
+                if life.ends_streams and self._is_at_end():
+                    restarted = life.state is State.REPLACED or UNSET
+                    await sink.notify("terminal.exited", wire.Exited(self.number, *life.exit[:2], restarted))
                     return
             await sink.notify("terminal.ended", wire.Ended(self.number, removal))
         finally:
@@ -121,9 +124,7 @@ class Subscription:
     def _has_work(self) -> bool:
         cursor, ring, life = self._cursor, self._ring, self.terminal.life
         if self._is_at_end():
-            return life.state is not State.RUNNING and (
-                life.state is State.ENDED or bool(life.removal_reason)
-            )
+            return life.state is not State.RUNNING and (life.ends_streams or bool(life.removal_reason))
         if self._first_reset or self._room() > 0 or life.removal_reason:
             return True
         if cursor.offset < ring.start:

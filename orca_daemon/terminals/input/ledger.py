@@ -53,6 +53,12 @@ class Ledger(Generic[T]):
             self.entries = [*self.entries[1 - KEPT :], (mutation, value)]
             self.store()
 
+    def carry_on(self, entries: list[tuple[Mutation, T]]) -> None:
+        """Take over from the program that ran before a `terminal.restart`."""
+        if entries:
+            self.entries = entries
+            self.store()
+
     def remove(self, mutation: Mutation | None) -> None:
         if mutation:
             self.entries = [entry for entry in self.entries if entry[0] != mutation]

@@ -5,6 +5,7 @@ it yet, and takes effect when one byte flips between two copies of the state.
 """
 
 import bisect
+import copy
 import mmap
 import struct
 from dataclasses import dataclass
@@ -170,6 +171,26 @@ class Ring:
     def image(self) -> memoryview:
         """The part of the memory that is in use, to be written to a file."""
         return memoryview(self._memory)[: _DATA + min(self.end, self._capacity)]
+
+    def frozen(self) -> "Ring":
+        """A twin for a thread to read, whatever becomes of this one."""
+        return copy.copy(self)
+
+    def load_image(self) -> bytes:
+        """Like `image`, but also from a file, which is not needed after that. Raises OSError."""
+        image = (self._file or self._memory)[0 : _DATA + min(self.end, self._capacity)]
+        self._file = image
+        return image
+
+    def continue_in(self, memory: mmap.mmap, size: int) -> "Ring":
+        """Lay out a new ring with the same offsets, and as much of this one's output as fits."""
+        cursor = self.seek(self.end - size) or self.earliest()
+        _, cols, rows = self.resize_at(cursor.resize)
+        cursor.resize += 1
+        ring = Ring.create(memory, size, cols, rows, cursor.offset)
+        while step := self.advance(cursor, _SLACK):
+            ring.resize(step.cols, step.rows) if isinstance(step, Resize) else ring.append(step, b"")
+        return ring
 
     def move_to(self, file: Image) -> None:
         """Read from a copy of `image()` from now on, and let go of the memory."""

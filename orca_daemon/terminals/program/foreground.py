@@ -20,7 +20,7 @@ _FRESH_SECONDS = 2.0  # a job this young is examined at every look, since it may
 _SHORTEST_PAUSE_SECONDS = 0.02  # each report in the output causes a look, and a flood may be full of them
 _LONGEST_PAUSE_SECONDS = 4.0
 _MAX_NAME_LENGTH = 64
-_LAUNCH_STEPS = ("clear", "argv.sh")  # what the line that starts a launch runs first
+_LAUNCH_STEPS = ("clear", "printf", "argv.sh")  # what the line that starts a launch runs first
 _AROUND_A_PROMPT = (Phase.PROMPTING, Phase.READY, Phase.FINISHED)
 
 

@@ -89,6 +89,7 @@ class Tracker:
         self.occupant: Occupant | None = None
         self.fetching: bool | None = None  # whether `AfterTurn` is getting an answer; None without one
         self.follower: Callable[[], None] | None = None  # hears of each change, until the program ends
+        self.on_state: Callable[[Occupant, Standing], None] | None = None  # hears of it before all others
         self._pty = pty
         self._output = output
         self._shell = shell
@@ -124,7 +125,7 @@ class Tracker:
     def stop(self) -> None:
         """What is stored stays, for the next daemon."""
         self._stopped = True
-        self.stay = self.occupant = self.follower = None
+        self.stay = self.occupant = self.follower = self.on_state = None
         self._set_timer(None)
 
     # What happens
@@ -322,6 +323,8 @@ class Tracker:
             self._memory.store(
                 Slot.PROGRAM, msgspec.json.encode(_Stored(_VERSION, self._output.ring.end, stay))
             )
+            if self.on_state and stay and occupant:
+                self.on_state(occupant, stay.standing)
             self._on_change()
             if self.follower:
                 self.follower()

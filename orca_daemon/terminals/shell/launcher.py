@@ -178,6 +178,7 @@ class Launcher:
             command=pending.command,
             then_exit=pending.then_exit,
             path=pending.path,
+            keep_scrollback=self.record.restarted_at is not None,
         )
         self._reworded = shell.name, typed
         if typed and typed.files:

@@ -136,7 +136,7 @@ class Shell:
 
     @property
     def has_written(self) -> bool:
-        return self._output.ring.end > 0
+        return self._output.ring.end > self._record.start_offset
 
     @property
     def launch_argv(self) -> list[str]:

@@ -30,6 +30,7 @@ class Slot(enum.IntEnum):
     NOTIFICATION = 5
     SENDS = 6
     PROMPTS = 7
+    LAUNCH = 8
 
 
 def describe_failure(error: OSError) -> str:

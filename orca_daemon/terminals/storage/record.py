@@ -16,7 +16,7 @@ class _Stored(msgspec.Struct, rename="camel"):
 
 
 class Mutation(msgspec.Struct, frozen=True):
-    """The `clientMutationId` that made a terminal."""
+    """The `clientMutationId` of a call."""
 
     credential: str
     id: str
@@ -67,6 +67,8 @@ class Record(_Stored, kw_only=True):
     log: bool = False  # its text is kept on disk past its scrollback
     greets: bool = False  # its shell has today's hook, and not that of an earlier release
     cwd_host: str | None = None  # the machine that `cwd` is on, if a shell on another one reported it
+    start_offset: int = 0  # where the output of the latest restart begins
+    restarts: list[Mutation] = []  # the latest that had a `clientMutationId`
 
     @property
     def started_at(self) -> datetime:

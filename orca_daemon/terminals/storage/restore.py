@@ -1,4 +1,4 @@
-"""The contents that a terminal starts with: blank, as the keeper held them, or as the disk has them.
+"""The contents that a terminal starts with: blank, from before a restart, from the keeper or from disk.
 
 Whatever their source, the screen stands at the end of the ring, and one path makes a terminal of them.
 All functions but `blank` block, so they are called in a thread.
@@ -20,8 +20,15 @@ from orca_daemon.state.settings import Limits
 from orca_daemon.terminals.logs.writer import write_now
 from orca_daemon.terminals.output.ring import Cursor, Resize, Ring, header_memory
 from orca_daemon.terminals.output.screen import feed
+from orca_daemon.terminals.storage.launch import StoredLaunch, decode_launch
 from orca_daemon.terminals.storage.memory import Memory, Slot
-from orca_daemon.terminals.storage.record import Heard, Record, decode_checkpoint, decode_record
+from orca_daemon.terminals.storage.record import (
+    Heard,
+    Record,
+    decode_checkpoint,
+    decode_record,
+    encode_checkpoint,
+)
 from orca_daemon.terminals.storage.store import Store
 
 _REPLAY_BYTES = 64 * 1024
@@ -35,18 +42,63 @@ class Contents(NamedTuple):
     engine: Engine
     checkpointed: Cursor  # how far the checkpoint in `memory` reaches
     program_title: str | None = None
+    launch: StoredLaunch | None = None
+    launch_saved: bool = False  # the disk has it too
+
+
+class LeftBehind(NamedTuple):
+    """Copies for those who still read a terminal's earlier program, whose files are about to be replaced."""
+
+    screen: Screen
+    ring: bytes | None
 
 
 def new_epoch() -> int:
     return secrets.randbelow(2**31 - 1) + 1
 
 
-def blank(record: Record, limits: Limits, *, shared: bool) -> Contents:
+def blank(record: Record, limits: Limits, *, shared: bool, launch: StoredLaunch | None = None) -> Contents:
     memory, mapped = Memory.create(limits.ring_bytes, shared=shared)
     ring = Ring.create(mapped, limits.ring_bytes, record.cols, record.rows)
     memory.store_record(record)
     screen = Screen(record.cols, record.rows, limits.scrollback_lines)
-    return Contents(record, memory, ring, screen, screen.engine, ring.latest())
+    return _with_launch(Contents(record, memory, ring, screen, screen.engine, ring.latest()), launch)
+
+
+def continued(
+    record: Record,
+    launch: StoredLaunch,
+    load: Callable[[], Screen],
+    old: Ring,
+    limits: Limits,
+    *,
+    shared: bool,
+) -> tuple[Contents, LeftBehind]:
+    """For a restart: the old output under its old offsets, and the old text above a blank screen."""
+    screen, image = load(), None
+    try:
+        image = old.load_image() if old.on_disk else None
+    except OSError:  # the file has gone, and with it the raw output
+        old = Ring.create(header_memory(), 0, *old.dimensions, old.end)
+    left = LeftBehind(screen.copy(), image)
+    memory, mapped = Memory.create(limits.ring_bytes, shared=shared)
+    ring = old.continue_in(mapped, limits.ring_bytes)
+    if ring.dimensions != (record.cols, record.rows):
+        ring.resize(record.cols, record.rows)
+    screen.resize(record.cols, record.rows)
+    seam = screen.make_way()
+    for start in range(0, len(seam), _REPLAY_BYTES):
+        ring.append(seam[start : start + _REPLAY_BYTES], b"")
+    record.start_offset = ring.end
+    memory.store_record(record)
+    memory.store(Slot.CHECKPOINT, encode_checkpoint(screen, ring.latest(), None))
+    return _with_launch(Contents(record, memory, ring, screen, screen.engine, ring.latest()), launch), left
+
+
+def _with_launch(contents: Contents, launch: StoredLaunch | None) -> Contents:
+    if launch:
+        contents.memory.store(Slot.LAUNCH, msgspec.json.encode(launch))
+    return contents._replace(launch=launch)
 
 
 def restore_all(survivors: list[Survivor], store: Store, limits: Limits) -> list[tuple[Contents, Pty | None]]:
@@ -62,13 +114,20 @@ def restore_all(survivors: list[Survivor], store: Store, limits: Limits) -> list
         with _safe_engine(survivor.handle, store) as engine:
             contents = _from_keeper(survivor, records.pop(survivor.handle, None), store, limits, engine)
         if contents:
-            restored.append((contents, survivor.pty))
+            restored.append((_with_stored_launch(contents, store), survivor.pty))
         else:
             store.notices.append(f"Nothing was stored of {survivor.handle}, so it cannot be served.")
     for record in records.values():
         with _safe_engine(record.handle, store) as engine:
-            restored.append((_from_disk(record, store, limits, engine), None))
+            restored.append((_with_stored_launch(_from_disk(record, store, limits, engine), store), None))
     return sorted(restored, key=lambda pair: pair[0].record.created_at)
+
+
+def _with_stored_launch(contents: Contents, store: Store) -> Contents:
+    handle = contents.record.handle
+    saved = store.load_launch(handle)
+    launch = decode_launch(contents.memory.load(Slot.LAUNCH), f"The memory of {handle}") or saved
+    return contents._replace(launch=launch, launch_saved=launch == saved)
 
 
 @contextlib.contextmanager

@@ -5,8 +5,10 @@ whole screen is written only when that is about as cheap, or when the journal ha
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from functools import partial
+import contextlib
+from collections.abc import AsyncIterator, Awaitable, Callable
+
+import msgspec
 
 from orca_daemon.concurrency import Tasks
 from orca_daemon.protocol.errors import OrcaError
@@ -15,7 +17,8 @@ from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.output.ring import Cursor
 from orca_daemon.terminals.storage import journal
 from orca_daemon.terminals.storage.archive import Archive
-from orca_daemon.terminals.storage.memory import Memory
+from orca_daemon.terminals.storage.launch import StoredLaunch
+from orca_daemon.terminals.storage.memory import Memory, Slot
 from orca_daemon.terminals.storage.record import Record, encode_checkpoint
 from orca_daemon.terminals.storage.store import Store
 
@@ -29,6 +32,7 @@ class Saver:
     def __init__(
         self,
         record: Record,
+        launch: StoredLaunch,
         memory: Memory,
         output: Output,
         store: Store,
@@ -36,7 +40,9 @@ class Saver:
         log: LogWriter | None,
     ) -> None:
         self.failure: str | None = None  # of the latest save
+        self.launch_saved = False
         self._record = record
+        self._launch = launch
         self._memory = memory
         self._output = output
         self._store = store
@@ -60,6 +66,12 @@ class Saver:
         self._memory.store_record(self._record)
         self.save_soon()
 
+    def launch_changed(self) -> None:
+        """A conversation changes seldom, and a reboot must not take it back, so it is written at once."""
+        self._memory.store(Slot.LAUNCH, msgspec.json.encode(self._launch))
+        self.launch_saved = False
+        self._tasks.start(self.save_record())
+
     def save_soon(self, delay: float | None = None) -> None:
         if not self._timer and not self._stopped:
             seconds = SAVE_DELAY_SECONDS if delay is None else delay
@@ -72,14 +84,22 @@ class Saver:
         self._archive = archive
 
     async def save_record(self) -> None:
-        """Write the record now, without waiting for the disk. The next `save` does wait for it."""
+        """Write the record and the launch now, without waiting for the disk. The next `save` does wait."""
         self.record_changed()
-        await self._attempt(partial(self._write_record, sync=False))
+        await self._attempt(self._write_both)
 
     async def save(self) -> None:
         """Store what has changed. If that fails, the terminal works on, and the save is tried again."""
         self._cancel_timer()
         await self._attempt(self._save_all)
+
+    @contextlib.asynccontextmanager
+    async def paused(self) -> AsyncIterator[None]:
+        """Move none of the contents meanwhile. If they were in the budget, the next save puts them back."""
+        async with self._lock:
+            if self._archive:
+                self._archive.leave_budget()
+            yield
 
     async def stop(self) -> None:
         """Return once nothing is being written and nothing more will be."""
@@ -111,7 +131,25 @@ class Saver:
         else:
             await self._write_record(sync=True)
             await self._save_screen()
+        await self._write_launch(sync=True)
         self.failure, self._retry_seconds = None, SAVE_DELAY_SECONDS
+
+    async def _write_both(self) -> None:
+        await self._write_record(sync=False)
+        await self._write_launch(sync=False)
+
+    async def _write_launch(self, *, sync: bool) -> None:
+        launch = self._launch
+        if not self._store.keep_contents:
+            self.launch_saved = False
+        elif not self.launch_saved and (launch.params or launch.agent):
+            self.launch_saved = sync  # before the write, since it may change again meanwhile
+            try:
+                handle, data = self._record.handle, msgspec.json.encode(launch)
+                await asyncio.to_thread(self._store.write_launch, handle, data, sync=sync)
+            except OrcaError:
+                self.launch_saved = False
+                raise
 
     async def _write_record(self, *, sync: bool) -> None:
         if (record := self._record.for_disk()) != self._stored_record:

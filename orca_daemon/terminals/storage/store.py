@@ -17,11 +17,11 @@ from orca_daemon.protocol.local.home import Home
 from orca_daemon.screen import Engine, Screen
 from orca_daemon.terminals.logs.files import Logs
 from orca_daemon.terminals.output.ring import HEADER_BYTES, Ring, header_memory
-from orca_daemon.terminals.storage import journal
+from orca_daemon.terminals.storage import journal, launch
 from orca_daemon.terminals.storage.launch_files import LaunchFiles
 from orca_daemon.terminals.storage.record import VERSION, Checkpoint, Record, decode_checkpoint
 
-_CONTENTS = ("screen", "journal", "ring")
+_CONTENTS = ("screen", "journal", "ring", "launch")
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +68,18 @@ class Store:
     def write_record(self, handle: str, record: bytes, *, sync: bool) -> None:
         write_private(str(self._path(handle, "json")), record, sync=sync)
 
+    # Launches
+
+    def load_launch(self, handle: str) -> launch.StoredLaunch | None:
+        try:
+            return read_versioned(str(self._path(handle, "launch")), launch.StoredLaunch, launch.VERSION)
+        except DamagedFileError as error:
+            self.notices.append(error.message)
+            return None
+
+    def write_launch(self, handle: str, stored: bytes, *, sync: bool) -> None:
+        write_private(str(self._path(handle, "launch")), stored, sync=sync)
+
     # Screens
 
     def load_screen(
@@ -111,6 +123,9 @@ class Store:
     def write_ring(self, handle: str, image: memoryview) -> RingFile:
         write_private(str(path := self._path(handle, "ring")), image)
         return RingFile(path)
+
+    def remove_ring(self, handle: str) -> None:
+        _remove(self._path(handle, "ring"))
 
     def load_ring(self, handle: str) -> Ring | None:
         file = RingFile(self._path(handle, "ring"))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from orca_daemon.concurrency import Share
 from orca_daemon.protocol.errors import OrcaError
@@ -37,6 +38,7 @@ class Waits:
         tracker: Tracker | None,  # None if the program ended under an earlier daemon
         *,
         hooks: bool,
+        start_offset: int,
     ) -> None:
         self._life = life
         self._output = output
@@ -44,6 +46,7 @@ class Waits:
         self._activity = activity
         self._tracker = tracker
         self._hooks = hooks
+        self._start_offset = start_offset
 
     @cached_property
     def _text(self) -> TextWaits:
@@ -52,6 +55,9 @@ class Waits:
     async def wait(self, params: WaitParams, share: Share, *, may_pause: bool) -> WaitResult:
         """With `may_pause`, a text wait slows a flood rather than miss part of it."""
         self._refuse_bad(params)
+        params = replace(
+            params, since=self._in_this_run(params.since), also_since=self._in_this_run(params.also_since)
+        )
         deadline = time.monotonic() + params.timeout_ms / 1000
         lost = self._launch_lost
         ended = _either(lost, partial(self._program_ended, params.since)) if params.while_running else _never
@@ -119,6 +125,10 @@ class Waits:
         if not (startup := self._shell.startup):
             return WaitResult(satisfied=True)
         return None if startup.state == "starting" else WaitResult(satisfied=False, reason="not_launched")
+
+    def _in_this_run(self, offset: int | None) -> int | None:
+        """What a server said before its restart does not show that it is up."""
+        return None if offset is None else max(offset, min(self._start_offset, self._output.ring.end))
 
     def _check_for(self, params: WaitParams) -> _Check:
         match params.for_:

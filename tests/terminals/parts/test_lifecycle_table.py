@@ -25,6 +25,11 @@ def after(*events, ended=None):
         ("CLOSE EXIT CLOSE_FAILED", False, True, None),
         ("EXIT EVICT", False, False, "evicted"),
         ("HAND_OVER", True, True, None),
+        ("RESTART", True, True, None),
+        ("RESTART RESTART_FAILED", True, True, None),
+        ("RESTART EXIT RESTART_FAILED", False, True, None),
+        ("RESTART EXIT RESTART_DONE", False, True, None),
+        ("EXIT RESTART RESTART_FAILED CLOSE CLOSE_DONE", False, False, "closed"),
     ],
 )
 def test_what_each_history_leads_to(events, running, listed, removal):
@@ -33,7 +38,18 @@ def test_what_each_history_leads_to(events, running, listed, removal):
 
 
 @pytest.mark.parametrize(
-    "events", ["EVICT", "CLOSE CLOSE", "CLOSE CLOSE_DONE", "EXIT EXIT", "HAND_OVER EXIT"]
+    "events",
+    [
+        "EVICT",
+        "CLOSE CLOSE",
+        "CLOSE CLOSE_DONE",
+        "EXIT EXIT",
+        "HAND_OVER EXIT",
+        "RESTART RESTART_DONE",
+        "EXIT RESTART RESTART",
+        "EXIT RESTART EVICT",
+        "CLOSE RESTART",
+    ],
 )
 def test_an_impossible_event_is_an_error(events):
     with pytest.raises(KeyError):

@@ -31,6 +31,7 @@ VERBS = {
     "terminal resize": "manage",
     "terminal rename": "manage",
     "terminal signal": "manage",
+    "terminal restart": "restart",
     "terminal close": "manage",
     "project add": "project",
     "project list": "project",

@@ -53,7 +53,8 @@ export function startApp(credentials: Credentials, onRevoked: () => void): void 
   const stopUpdates = workspace.changed.follow(() => {
     const { selected, local } = workspace;
     const switched = selected?.address !== pane?.entry.address || selected?.host !== pane?.entry.host;
-    if (switched) {
+    // A stream ends with its program, so a restarted terminal needs a new pane.
+    if (switched || selected?.terminal.restartedAt !== pane?.entry.terminal.restartedAt) {
       pane?.dispose();
       pane = selected && new Pane(workspace, selected, undelivered);
     }

@@ -9,7 +9,7 @@ __orca_status='
 
 case @KIND@ in
 shell) exec "$__orca_shell" -l ;;
-argv) printf '\033[H\033[2J\033[3J' ;;
+argv) printf '\033[H\033[2J@SCROLLBACK@' ;;
 esac
 
 # The program starts from an interactive login shell, so that it has the user's PATH, aliases and functions.
