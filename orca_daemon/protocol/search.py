@@ -23,6 +23,7 @@ class SearchParams(Params):
     invert: Annotated[bool, doc("Find the lines that do not match.")] = False
     context: Annotated[Context, doc("Lines to include before and after each match.")] = 0
     count: Annotated[bool, doc("Only count: `matches` stays empty, and `limit` does not apply.")] = False
+    page: Annotated[str | None, doc("Go on from the `nextPage` of the same search.")] = None
 
 
 class Match(Result):
@@ -46,7 +47,7 @@ class Searched(Result):
 
     terminal: Annotated[str, doc("The handle.")]
     title: str | None
-    count: Annotated[int, doc("How many lines were found in it, within the limits.")]
+    count: Annotated[int, doc("How many lines were found in it, within the limits, with earlier pages.")]
     truncated: Annotated[bool, doc("Some of its text is no longer kept, or there was no time for it.")]
 
 
@@ -56,3 +57,4 @@ class SearchResult(Result):
     limited: Annotated[bool, doc("There are more matches than the limits, or one reply, allow.")]
     truncated: Annotated[bool, doc("Some text could not be searched, so a match may be missing.")]
     warnings: Warnings
+    next_page: Annotated[str | None, doc("If it stopped for lack of room: pass it as `page`.")] = None

@@ -157,6 +157,10 @@ class Screen:
         """Whether rows have left the scrollback since it was last cleared."""
         return self._emulator.main.history.dropped > 0
 
+    def note_loss(self) -> None:
+        """It stands in for a screen whose text is gone, so it counts as having overflowed."""
+        self._emulator.main.history.dropped += 1
+
     # The transcript, for a log
 
     def hold_lines(self) -> None:

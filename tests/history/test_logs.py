@@ -212,3 +212,6 @@ async def test_exited_terminals_are_searched_from_their_files_also_by_a_later_da
         matches = daemon.call("terminal.search", pattern="^(7|last)$")["matches"]
         assert [(match["line"], match["fromEnd"]) for match in matches] == [("7", 5), ("last", 1)]
         daemon.restart()
+    (daemon.home / "terminals" / f"{handle}.screen").unlink()
+    found = daemon.call("terminal.search", pattern="^7$")
+    assert (len(found["matches"]), found["truncated"]) == ((1, False) if log else (0, True))

@@ -82,6 +82,8 @@ def test_a_project_or_all_terminals_are_searched(shared):
     for params, code in (
         ({"project": "shp"}, "project_not_found"),
         ({"terminal": "nobody"}, "terminal_not_found"),
+        ({"page": "2"}, "invalid_argument"),
+        ({"page": "term_0.0.0.0"}, "invalid_argument"),
         ({"terminal": outside, "project": "shop"}, "invalid_argument"),
     ):
         with pytest.raises(RpcError) as refusal:
@@ -105,7 +107,34 @@ def test_one_reply_is_bounded(shared):
     assert result["limited"]
     assert 3 * 2**20 < len(json.dumps(result)) < 5 * 2**20
     assert search(shared, "^wide", terminal=handle, count=True)["searched"][0]["count"] == 6000
+    assert (
+        shared.cli("terminal", "search", "-A1", "^wide", handle).stdout == ("wide " * 198 + "wide\n") * 6000
+    )
     shared.call("terminal.close", terminal=handle)
+
+
+@pytest.mark.parametrize("most", [None, 4])
+def test_pages_give_each_match_once_although_output_goes_on(shared, most):
+    lines = "".join(f"gnu {n}\nother\n" for n in range(5))
+    text = f"{lines}gnu unfinished\x1b[?1049h\x1b[H{lines}"
+    for log in False, True:
+        printed(shared, text, ends=False, log=log, rows=12)
+    busy = create(
+        shared,
+        command=f"printf '\\ec'; seq 80; printf '{lines.encode('unicode_escape').decode()}'; exec cat",
+        rows=12,
+    )
+    wait(shared, busy, "text", pattern="^gnu 4")
+    params = {"pattern": "^gnu", "limitPerTerminal": most}
+    expected = [(m["terminal"], m["line"]) for m in search(shared, **params)["matches"]]
+    found, result = [], {"nextPage": None, "limited": True}
+    while not found or result["nextPage"]:
+        result = search(shared, **params, limit=3, page=result["nextPage"])
+        found += [(m["terminal"], m["line"]) for m in result["matches"]]
+        shared.call("terminal.send", terminal=busy, text="more\n")
+    assert (found, len(found), result["limited"]) == (expected, 12 if most else 27, bool(most))
+    for handle in dict(found):
+        shared.call("terminal.close", terminal=handle)
 
 
 @pytest.mark.parametrize(

@@ -172,6 +172,7 @@ async def _search(call: Call) -> Reply:
     lighter = {
         "matches": [_around_the_match(match) for match in result["matches"]],
         "searched": [terminal for terminal in result["searched"] if terminal["count"]],
+        "nextPage": None,  # it would pass over the matches that do not fit
         "truncated": True,
     }
     the_rest = "Not all of it fitted. Narrow the pattern, or use terminal_read from a match's cursor."

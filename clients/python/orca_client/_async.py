@@ -295,11 +295,12 @@ class AsyncClient:
         invert: bool = False,
         context: int | None = None,
         count: bool = False,
+        page: str | None = None,
     ) -> SearchResult:
         """Find lines in one terminal, a project's or all: on screens, in scrollback and in logs."""
         where = _wire(terminal=terminal, project=project, limit=limit, limit_per_terminal=limit_per_terminal)
         how = _wire(ignore_case=ignore_case, literal=literal, invert=invert, context=context, count=count)
-        return await self._call("terminal.search", SearchResult, pattern=pattern, **where, **how)
+        return await self._call("terminal.search", SearchResult, pattern=pattern, page=page, **where, **how)
 
     async def terminal_snapshot(self, terminal: str, *, scrollback: int | None = None) -> t.SnapshotResult:
         return await self._call(

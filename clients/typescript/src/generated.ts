@@ -661,6 +661,8 @@ export interface SearchParams {
   context?: number;
   /** Only count: `matches` stays empty, and `limit` does not apply. */
   count?: boolean;
+  /** Go on from the `nextPage` of the same search. */
+  page?: string | null;
 }
 
 export interface SearchResult {
@@ -673,6 +675,8 @@ export interface SearchResult {
   truncated: boolean;
   /** What the caller should know although the call succeeded. */
   warnings: Array<string>;
+  /** If it stopped for lack of room: pass it as `page`. */
+  nextPage?: string | null;
 }
 
 /** A terminal that a search went through. */
@@ -680,7 +684,7 @@ export interface Searched {
   /** The handle. */
   terminal: string;
   title: string | null;
-  /** How many lines were found in it, within the limits. */
+  /** How many lines were found in it, within the limits, with earlier pages. */
   count: number;
   /** Some of its text is no longer kept, or there was no time for it. */
   truncated: boolean;

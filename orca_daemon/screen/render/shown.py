@@ -24,7 +24,9 @@ class Shown:
         self._transcript = emulator.transcript
         self._history, self._main = list(emulator.main.history.items), emulator.main.rows
         self._covered = emulator.page is emulator.alternate
-        texts = [*map(text_of, self._history), *(row.render() for row in self._main)]
+        self._dropped = emulator.main.history.dropped
+        # Not `map`: with the compiled `text_of`, that would hold the GIL from the first row to the last.
+        texts = [text_of(row) for row in self._history] + [row.render() for row in self._main]
         wrapped = [row[WRAPPED_AT] for row in self._history] + [row.wrapped for row in self._main]
         self.lines, self._starts = _join(texts, wrapped)
         self._main_end = len(self.lines)
@@ -45,6 +47,12 @@ class Shown:
         known, line = log.items[position - log.dropped], self.lines[index]
         same = known == line or (index == 0 and known.endswith(line))  # the top line may have lost its start
         return self._transcript.revisions.number(position) if same else None
+
+    def row_of(self, index: int) -> int:
+        """How many rows came before a line since the scrollback was cleared, with those that it has lost."""
+        if index < self._main_end:
+            return self._dropped + self._starts[index]
+        return self._dropped + self._starts[-1] + self._alternate_starts[index - self._main_end]
 
     def place(self, index: int) -> Place:
         if index >= self._main_end:

@@ -17,7 +17,7 @@ async def _search(call: Call, params: SearchParams) -> SearchResult:
                 "invalid_argument",
                 f"{params.terminal[:80]!r} is not in the project {params.project!r}. Give only one of them.",
             )
-    return await search(terminals, params, call.share)
+    return await search(pool, [terminal.record.handle for terminal in terminals], params, call.share)
 
 
 HANDLERS: dict[str, Handler] = {"terminal.search": _search}

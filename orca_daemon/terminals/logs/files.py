@@ -110,7 +110,7 @@ class LogFiles:
     def check(self) -> None:
         with self._lock:
             self.damaged |= not all(segment.is_intact() for segment in self._segments)
-            self.damaged |= bool(self._latest) and not self.folder.is_dir()
+            self.damaged |= bool(self._latest) and not (self.folder / _LATEST).exists()
 
     def read(self, start: int, stop: int, *, backwards: bool = False) -> Iterator[Stretch]:
         """The stretches with lines from `start` up to `stop`, as far as the disk still has them."""

@@ -9,6 +9,7 @@ from orca_daemon.protocol.search import Match, Searched, SearchParams
 from orca_daemon.terminals.logs.text import FrozenText
 from orca_daemon.terminals.search.blocks import Block, blocks_of
 from orca_daemon.terminals.search.matcher import Matcher
+from orca_daemon.terminals.search.page import Page
 
 MAX_REPLY_BYTES = 4 * 2**20
 MAX_CONTEXT_LINE = 4096  # bytes; the rest of a line that is only context is cut
@@ -28,19 +29,21 @@ class Findings:
 
 class Scan:
     def __init__(
-        self, params: SearchParams, matcher: Matcher, findings: Findings, searched: Searched
+        self, params: SearchParams, matcher: Matcher, findings: Findings, start: Page, title: str | None
     ) -> None:
+        self.searched = Searched(start.terminal, title, start.found, truncated=False)
+        self.next_page = start  # just after the last match that was taken
+        self.begun = False
         self._params = params
         self._matcher = matcher
         self._findings = findings
-        self._searched = searched
         self._work: Iterator[None] = iter(())
-        self._index = 0  # of the block's first line
+        self._index = start.passed  # of the block's first line
         self._last: Match | None = None
         self._above: deque[bytes] = deque(maxlen=params.context)  # lines that no match has as context yet
 
     def begin(self, load: Callable[[], FrozenText]) -> None:
-        self._work = self._search(load)
+        self._work, self.begun = self._search(load), True
 
     def step(self) -> bool:
         """Say whether there is more to do."""
@@ -48,8 +51,8 @@ class Scan:
         return any(time.monotonic() > deadline for _ in self._work)
 
     def _search(self, load: Callable[[], FrozenText]) -> Iterator[None]:
-        for block in blocks_of(load()):
-            self._searched.truncated |= block.after_loss
+        for block in blocks_of(load(), self.next_page.key):
+            self.searched.truncated |= block.after_loss
             text, at, index = block.text, 0, 0
             for start, end in self._matcher.lines(text):
                 self._pass_over(text, at, start)
@@ -64,8 +67,8 @@ class Scan:
 
     def _take(self, block: Block, index: int, line: bytes) -> bool:
         """Add a match, or say that it is one too many."""
-        params, findings, searched = self._params, self._findings, self._searched
-        if not params.count:
+        params, findings, searched = self._params, self._findings, self.searched
+        if not params.count and searched.count != params.limit_per_terminal:
             findings.full = len(findings.matches) >= params.limit or findings.size >= MAX_REPLY_BYTES
         if findings.full or searched.count == params.limit_per_terminal:
             findings.limited = True
@@ -85,6 +88,7 @@ class Scan:
             index=self._index + index,
         )
         self._above.clear()
+        self.next_page = Page(searched.terminal, block.key(index) + 1, self._last.index + 1, searched.count)
         findings.matches.append(self._last)
         findings.size += _MATCH_BYTES + len(line) + 12 * len(spans) + len(searched.title or "")
         return True

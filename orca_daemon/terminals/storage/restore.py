@@ -254,6 +254,8 @@ def load_ended_screen(record: Record, store: Store, scrollback: int, engine: Eng
     """This daemon has written the file, or has checked it as it started."""
     loaded = store.load_screen(record.handle, scrollback, engine, vetted=True)
     screen = loaded[1] if loaded else Screen(record.cols, record.rows, scrollback, engine)
+    if not loaded:
+        screen.note_loss()
     if record.status == "lost":
         screen.finish()
         screen.reset_input_modes()
