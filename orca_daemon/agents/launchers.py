@@ -43,6 +43,7 @@ _UVX = _Syntax(r"-[qm]|--(quiet|frozen|locked|offline|no-[a-z-]+)", r"-p|--(from
 _SYNTAX = {
     **dict.fromkeys(SHELLS, _POSIX_SHELL),
     **dict.fromkeys(("powershell", "pwsh"), _POWERSHELL),
+    "nu": _POSIX_SHELL._replace(valued=r"-e|--(execute|config|env-config)"),
     "cmd": _Syntax(r"(?i)/[abd-z](:\w+)?", code=r"(?i)/c.*"),
     **dict.fromkeys(("node", "nodejs", "bun"), _NODE),
     **dict.fromkeys(("npx", "npx-cli.js", "bunx", "pnpx"), _NPX),

@@ -43,6 +43,7 @@ _NEEDS = {
         (versions.MANAGE_HOST, "be managed this way"),
     ),
     "terminal.restart": (versions.RESTART, "restart a terminal"),
+    **dict.fromkeys(("terminal.commands", "terminal.read command"), (versions.COMMANDS, "keep commands")),
     "terminal.prompt": (versions.PROMPT, "prompt an agent"),
     "terminal.wait alsoSince": (versions.WAIT_ALSO_SINCE, "search both the screen and earlier output"),
     "terminal.run clientMutationId": (versions.RUN_ONCE, "know a repeated run"),

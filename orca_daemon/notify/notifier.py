@@ -16,6 +16,7 @@ from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.notify import NotifyTestResult
 from orca_daemon.protocol.streams import Changed
 from orca_daemon.protocol.terminals import Terminal
+from orca_daemon.protocol.withholding import for_scope
 from orca_daemon.state.settings import NotifySettings
 
 _TEST = News("test", "Orca", "Notifications work.", None)
@@ -121,7 +122,7 @@ class Notifier:
 
     def _on_change(self, change: Changed) -> None:
         assert self._calls is not None
-        terminal, handle = change.terminal, change.terminal.handle
+        terminal, handle = for_scope(change, "view").terminal, change.terminal.handle
         before, held = self._calls.pop(handle, Calls()), self._held.pop(handle, None)
         if change.kind == "removed":
             return

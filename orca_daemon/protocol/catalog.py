@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from orca_daemon.protocol import commands as c
 from orca_daemon.protocol import devices as d
 from orca_daemon.protocol import hosts as h
 from orca_daemon.protocol import notify as n
@@ -42,6 +43,7 @@ METHODS = {
     "terminal.send": Method("control", t.SendParams, t.SendResult, "Queue input."),
     "terminal.read": Method("view", t.ReadParams, t.ReadResult, "Read rendered text."),
     "terminal.search": Method("view", search.SearchParams, search.SearchResult, "Find lines in terminals."),
+    "terminal.commands": Method("view", c.CommandsParams, c.CommandsResult, "List what its shell has run."),
     "terminal.snapshot": Method("view", t.SnapshotParams, t.SnapshotResult, "Get the screen as ANSI."),
     "terminal.wait": Method("view", t.WaitParams, t.WaitResult, "Wait for text, a state, quiet or an end."),
     "terminal.run": Method("control", t.RunParams, t.RunResult, "Run a command in the live shell."),

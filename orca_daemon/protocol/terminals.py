@@ -189,6 +189,9 @@ class ReadParams(TerminalParams):
     screen: Annotated[bool, doc("Return the visible rows instead of logical lines.")] = False
     cursor: Annotated[Count | None, doc("Return completed lines from this `nextCursor` on.")] = None
     limit: Annotated[Count | None, doc("At most this many: the last, or with `cursor` the first.")] = None
+    command: Annotated[
+        Count | Literal["last"] | None, doc("Only the output of the command with this id.")
+    ] = None
 
 
 class ReadResult(Result):

@@ -12,6 +12,7 @@ WAIT_ALSO_SINCE = "terminal.wait-also-since.v1"  # and `offset` and `epoch` in t
 RUN_ONCE = "terminal.run-once.v1"  # `clientMutationId` of a run
 HOOKS = "terminal.create-hooks.v1"
 RESTART = "terminal.restart.v1"
+COMMANDS = "terminal.commands.v1"  # also `lastCommand`, and `command` of a read
 CALLER = "terminal.create-caller.v1"  # `caller` and `inheritEnv`
 SEARCH = "terminal.search.v1"
 LOG = "terminal.create-log.v1"  # also `logPath`, and reads that reach into the log
@@ -44,4 +45,5 @@ CAPABILITIES = (
     RESTART,
     CALLER,
     STARTUP,
+    COMMANDS,
 )

@@ -88,6 +88,9 @@ class Pty(Protocol):
     def unread_input(self) -> int:
         """Bytes written that the program could read and has not; 0 where the platform does not tell."""
 
+    def has_unread_output(self) -> bool:
+        """False where the platform does not tell."""
+
     async def end(self) -> None:
         """End the whole process tree, politely and then by force. It also works after `on_exit`.
 

@@ -217,6 +217,12 @@ class PosixPty:
         except OSError:
             return 0
 
+    def has_unread_output(self) -> bool:
+        try:
+            return any(fcntl.ioctl(self._master, termios.FIONREAD, bytes(4)))
+        except (OSError, ValueError):
+            return False
+
     def _lineage(self) -> Lineage:
         return Lineage(
             self._held.handle,

@@ -3,6 +3,7 @@
 from orca_daemon.screen.engine.notices import Notice
 from orca_daemon.screen.engine.stretches import Stretch
 from orca_daemon.screen.engine.transcript import Lines
+from orca_daemon.screen.engine.widths import cells_before
 from orca_daemon.screen.engines import DEFAULT_ENGINE, Engine
 from orca_daemon.screen.filter import Mark, OutputFilter, Scanned
 from orca_daemon.screen.render.shown import Place, Shown
@@ -20,4 +21,5 @@ __all__ = [
     "Screen",
     "Shown",
     "Stretch",
+    "cells_before",
 ]

@@ -10,6 +10,7 @@ from orca_daemon.screen.engine import modes, replies, stretches
 from orca_daemon.screen.engine.emulator import MIN_COLUMNS, Emulator
 from orca_daemon.screen.engine.notices import Notice
 from orca_daemon.screen.engine.parser import Parser
+from orca_daemon.screen.engine.row import UNCOUNTED
 from orca_daemon.screen.engine.status import Status
 from orca_daemon.screen.engine.stretches import Stretch
 from orca_daemon.screen.engine.transcript import Lines, Transcript
@@ -122,6 +123,27 @@ class Screen:
     @property
     def cursor_line(self) -> int:
         return self._emulator.page.line_number(self._emulator.cursor.y)
+
+    @property
+    def next_cursor(self) -> int:
+        """The number that the transcript will give to its next line."""
+        return self._emulator.transcript.next_cursor
+
+    @property
+    def cursor_number(self) -> int:
+        """The transcript's number for the cursor's line, which may be one that is being drawn again."""
+        page, transcript = self._emulator.page, self._emulator.transcript
+        row = page.rows[page.line_start(self._emulator.cursor.y)]
+        return transcript.revisions.number(row.entry) if row.entry >= 0 else transcript.next_cursor
+
+    def unfinished_lines(self) -> list[str]:
+        """The text down to the cursor's line that is not in the transcript yet, as no line feed ended it."""
+        page = self._emulator.page
+        end = first = 0 if self.alternate else self._emulator.cursor.y + 1
+        while first and page.rows[first - 1].entry == UNCOUNTED:
+            first -= 1
+        spans = (span for span in page.line_spans(first, end) if page.rows[span[0]].entry == UNCOUNTED)
+        return list(filter(None, itertools.starmap(page.line_text, spans)))
 
     @property
     def on_line(self) -> Callable[[int, str], None] | None:

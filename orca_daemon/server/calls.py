@@ -26,6 +26,7 @@ from orca_daemon.server.pace import charged
 _LARGE = {
     "terminal.read",
     "terminal.search",
+    "terminal.commands",
     "terminal.snapshot",
     "terminal.dialog",
     "terminal.subscribe",

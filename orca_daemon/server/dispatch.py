@@ -15,10 +15,12 @@ from msgspec import Raw
 
 from orca_daemon.protocol.catalog import METHODS, allows
 from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.withholding import for_scope
 from orca_daemon.server.call import Call, Handler
 from orca_daemon.server.envelope import Request, encode, error_object
 from orca_daemon.server.failures import outside_cause
 from orca_daemon.server.methods import (
+    commands,
     devices,
     host,
     notify,
@@ -34,7 +36,7 @@ log = logging.getLogger(__name__)
 
 HANDLERS: dict[str, Handler] = {
     name: handler
-    for family in (devices, host, notify, programs, projects, search, settings, streams, terminals)
+    for family in (commands, devices, host, notify, programs, projects, search, settings, streams, terminals)
     for name, handler in family.HANDLERS.items()
 }
 
@@ -64,7 +66,7 @@ def _method(name: str, handler: Handler) -> Any:
     async def method(call: Call, params: Raw) -> Result:
         # No exception may reach jsonrpcserver, which would put its text in the reply.
         try:
-            return Success(Raw(encode(await handler(call, check(call.scope, params)))))
+            return Success(Raw(encode(for_scope(await handler(call, check(call.scope, params)), call.scope))))
         except OrcaError as error:
             raise JsonRpcError(**error_object(error)) from None
         except Exception as error:

@@ -147,7 +147,7 @@ async def _replace(
         pty = await create.start_program(pool, request, plan, contents)
     await old.retire(left)
     record.title = old.record.title  # it may have been renamed meanwhile
-    new = pool.add(contents, pty)
+    new = pool.add(contents._replace(commands=old.commands), pty)
     new.sends.carry_on(sends)
     new.prompts.carry_on(prompts)
     return new, plan

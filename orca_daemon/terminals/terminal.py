@@ -33,11 +33,13 @@ from orca_daemon.terminals.program.readiness import refuse_approval
 from orca_daemon.terminals.program.tracker import ProfileSource, Tracker
 from orca_daemon.terminals.program.watch import Watch
 from orca_daemon.terminals.shell import stored
+from orca_daemon.terminals.shell.recorder import Recorder
 from orca_daemon.terminals.shell.run import Runner
 from orca_daemon.terminals.shell.shell import Shell
 from orca_daemon.terminals.storage import launch
 from orca_daemon.terminals.storage.archive import Archive, RingBudget
 from orca_daemon.terminals.storage.checkpointer import Checkpointer
+from orca_daemon.terminals.storage.commands import Commands
 from orca_daemon.terminals.storage.memory import Slot
 from orca_daemon.terminals.storage.restore import Contents, LeftBehind
 from orca_daemon.terminals.storage.saver import Saver
@@ -89,12 +91,16 @@ class Terminal:
         self._tasks = Tasks()
         self._changed = partial(services.on_change, record.handle)
         self._controls: Controls | None = None
+        self._started = False  # an exit that is reported before that happened while no daemon ran
 
         self.life = Lifecycle(record.handle, None if pty else Exit(record.exit_code, record.signal))
         self.output = Output(ring, KeptScreen(ring, contents.screen, contents.engine), Changes())
         log = LogWriter(services.store.logs, record.handle, self.output, self._tasks) if record.log else None
         self._log = log
-        self.saver = Saver(record, self.launch, memory, self.output, services.store, self._tasks, log)
+        self.commands = contents.commands or Commands()
+        self.saver = Saver(
+            record, self.launch, memory, self.output, services.store, self._tasks, log, self.commands
+        )
         self.saver.launch_saved = contents.launch_saved
         self._checkpointer = Checkpointer(
             record, memory, self.output, self._tasks, contents.checkpointed, log
@@ -103,7 +109,10 @@ class Terminal:
         self.activity = Activity(record, pty, prompt, self._changed, self.saver.record_changed)
         self.activity.program_title = contents.program_title
         self._attention = Attention(record, memory, self._changed, self.saver.record_changed)
-        self._shell = Shell(record, memory, self.output, prompt, pty)
+        self._recorder = Recorder(
+            self.commands, memory, self.output, prompt, record.epoch, self._present_cwd, self._changed
+        )
+        self._shell = Shell(record, memory, self.output, prompt, pty, self._recorder)
         self.tracker: Tracker | None = None
         if pty:
             self.tracker = Tracker(
@@ -153,9 +162,12 @@ class Terminal:
             self._checkpointer.store()
         self._checkpointer.store_if_due()
         watch.start()
+        self._recorder.catching_up = pty.has_unread_output()
+        self._recorder.start()
         reader = Reader(output, queue.add_urgent, watch)
         on_batch_end = partial(self._on_batch_end, reader, watch)
         pty.start(_PtyListener(reader.take, on_batch_end, partial(self._on_exit, reader)))
+        self._started = True
         if self.life.running:
             output.pressure.start(pty.set_paused)
 
@@ -201,6 +213,7 @@ class Terminal:
             exited_at=record.exited_at,
             program=program,
             notification=self._attention.notification,
+            last_command=self.commands.last(),
             log_path=str(self._log.files.folder) if self._log and self._log.enabled else None,
             failed=record.failed,
             startup=self.startup,
@@ -249,10 +262,16 @@ class Terminal:
             self.tracker.look(thorough=True)
         self._changed()
 
+    def _present_cwd(self) -> str:
+        self.activity.read_status(self.output.screen.live)  # a report earlier in this read is not taken yet
+        return self.record.cwd
+
     def _on_batch_end(self, reader: Reader, watch: Watch) -> None:
         output = self.output
         if not reader.end_batch() or not self._controls:
             return
+        if self._recorder.catching_up:
+            self._recorder.catching_up = self._controls.pty.has_unread_output()
         output.call_followers()
         output.last_time = time.monotonic()
         if self._log:
@@ -285,6 +304,7 @@ class Terminal:
         self.memory.store_record(record)
         if self._log:
             self._log.take(last=True)
+        self._recorder.on_exit(status, seen=self._started and not status.lost)
         self.life.exit = status
         self.saver.use_archive(self._archive(on_disk=False))
         self._advance(Event.EXIT)

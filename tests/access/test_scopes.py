@@ -9,7 +9,7 @@ VIEW = {
     *("host.subscribe", "agent.list", "terminal.dialog", "terminal.look"),
     *("push.show", "push.subscribe", "push.unsubscribe", "notify.test"),
     *("status.get", "rpc.discover", "events.subscribe", "shell.list", "settings.get", "project.list"),
-    *(f"terminal.{verb}" for verb in ("list", "show", "read", "snapshot", "wait", "explain")),
+    *(f"terminal.{verb}" for verb in ("list", "show", "read", "snapshot", "wait", "explain", "commands")),
     *(f"terminal.{verb}" for verb in ("subscribe", "ack", "viewport", "unsubscribe")),
 }
 CONTROL = VIEW | {f"terminal.{v}" for v in ("create", "rename", "resize", "signal", "send", "run", "close")}

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from orca_client._feed import LinkChanged
     from orca_client._stream import AsyncStream
     from orca_client._sync import Client, Events, Stream
+    from orca_daemon.protocol.commands import Command
     from orca_daemon.protocol.streams import Changed, Ended, Exited, InputRejected, Output, Reset, Resized
     from orca_daemon.protocol.terminals import Program, Startup, Terminal
 
@@ -20,6 +21,7 @@ __all__ = [
     "AsyncStream",
     "Changed",
     "Client",
+    "Command",
     "Ended",
     "Events",
     "Exited",
@@ -41,6 +43,7 @@ _SOURCES = {
     "orca_client._feed": ("LinkChanged",),
     "orca_client._stream": ("AsyncStream",),
     "orca_client._sync": ("Client", "Events", "Stream"),
+    "orca_daemon.protocol.commands": ("Command",),
     "orca_daemon.protocol.streams": (
         "Changed",
         "Ended",

@@ -19,6 +19,7 @@ from orca_daemon.protocol import hosts as h
 from orca_daemon.protocol import programs as p
 from orca_daemon.protocol import terminals as t
 from orca_daemon.protocol.base import Result
+from orca_daemon.protocol.commands import CommandsResult
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.home import Home
 from orca_daemon.protocol.restart import RestartResult
@@ -276,11 +277,26 @@ class AsyncClient:
         return await self._call("terminal.explain", p.ExplainResult, terminal=terminal)
 
     async def terminal_read(
-        self, terminal: str, *, screen: bool = False, cursor: int | None = None, limit: int | None = None
+        self,
+        terminal: str,
+        *,
+        screen: bool = False,
+        cursor: int | None = None,
+        limit: int | None = None,
+        command: int | Literal["last"] | None = None,
     ) -> t.ReadResult:
         return await self._call(
-            "terminal.read", t.ReadResult, terminal=terminal, screen=screen, cursor=cursor, limit=limit
+            "terminal.read",
+            t.ReadResult,
+            terminal=terminal,
+            screen=screen,
+            cursor=cursor,
+            limit=limit,
+            command=command,
         )
+
+    async def terminal_commands(self, terminal: str, *, limit: int | None = None) -> CommandsResult:
+        return await self._call("terminal.commands", CommandsResult, terminal=terminal, limit=limit)
 
     async def terminal_search(
         self,

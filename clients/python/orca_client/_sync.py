@@ -210,6 +210,7 @@ class Client:
     terminal_dialog = _blocking(AsyncClient.terminal_dialog)
     terminal_explain = _blocking(AsyncClient.terminal_explain)
     terminal_read = _blocking(AsyncClient.terminal_read)
+    terminal_commands = _blocking(AsyncClient.terminal_commands)
     terminal_search = _blocking(AsyncClient.terminal_search)
     terminal_snapshot = _blocking(AsyncClient.terminal_snapshot)
     terminal_wait = _blocking(AsyncClient.terminal_wait)

@@ -17,6 +17,8 @@ const NEEDS = new Map([
   ["terminal.create log", "terminal.create-log.v1"],
   ["terminal.search", "terminal.search.v1"],
   ["terminal.restart", "terminal.restart.v1"],
+  ["terminal.commands", "terminal.commands.v1"],
+  ["terminal.read command", "terminal.commands.v1"],
   ["terminal.prompt", "terminal.prompt.v1"],
   ["terminal.wait alsoSince", "terminal.wait-also-since.v1"],
   ["terminal.run clientMutationId", "terminal.run-once.v1"],

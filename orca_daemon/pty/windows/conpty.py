@@ -80,6 +80,9 @@ class ConPty:
     def unread_input(self) -> int:
         return 0
 
+    def has_unread_output(self) -> bool:
+        return False
+
     async def end(self) -> None:
         self._close_console()
         if not await self._emptied():

@@ -22,3 +22,12 @@ WIDTHS = _digits()
 
 def is_mark(character: str) -> bool:
     return WIDTHS[ord(character)] == "0"
+
+
+def cells_before(column: int, text: str) -> str:
+    """What a row with that text holds to the left of a column, with spaces for empty cells."""
+    for index, width in enumerate(map(int, text.translate(WIDTHS))):
+        if width > column:
+            return text[:index]
+        column -= width
+    return text + " " * column

@@ -63,7 +63,7 @@ async def _events(call: Call, params: Params) -> ListResult:
     session = _session(call)
     await refresh_all(call, list(call.runtime.pool))
     terminals = [terminal.describe() for terminal in call.runtime.pool]
-    call.after_reply.append(session.follow_events())
+    call.after_reply.append(session.follow_events(call.scope))
     return ListResult(terminals)
 
 

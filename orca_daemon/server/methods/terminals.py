@@ -5,7 +5,7 @@ from orca_daemon.protocol.catalog import LOSSLESS_SCOPE, allows
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.restart import RestartParams, RestartResult
 from orca_daemon.server.call import Call, Handler
-from orca_daemon.terminals import create, restart
+from orca_daemon.terminals import command_output, create, restart
 from orca_daemon.terminals.input.ledger import mutation_of
 from orca_daemon.terminals.terminal import Terminal
 
@@ -102,8 +102,18 @@ async def _send(call: Call, params: wire.SendParams) -> wire.SendResult:
 async def _read(call: Call, params: wire.ReadParams) -> wire.ReadResult:
     terminal = call.runtime.pool.find(params.terminal)
     if not params.screen:
-        read = await terminal.text.read(call.share, params.cursor, params.limit)
+        if params.command is None:
+            read = await terminal.text.read(call.share, params.cursor, params.limit)
+        else:
+            entry, epoch = terminal.commands.find(params.command), terminal.record.epoch
+            read = await command_output.read(
+                entry, terminal.output, terminal.text, call.share, epoch, params.cursor, params.limit
+            )
         return wire.ReadResult(list(read.lines), read.next_cursor, read.truncated, read.limited)
+    if params.command is not None:
+        raise OrcaError(
+            "invalid_argument", "A command's output is lines, not rows. Give screen or command, not both."
+        )
     if params.cursor is not None:
         raise OrcaError(
             "invalid_argument", "A cursor counts lines, not rows. Give screen or cursor, not both."

@@ -4,6 +4,7 @@ import asyncio
 
 from orca_daemon.concurrency import Share
 from orca_daemon.protocol.streams import Changed
+from orca_daemon.protocol.withholding import for_scope
 from orca_daemon.server.streams.sink import Sink
 
 _COALESCE_SECONDS = 0.05
@@ -13,7 +14,8 @@ _MAX_BACKLOG = 1024
 
 
 class EventFeed:
-    def __init__(self, sink: Sink, share: Share) -> None:
+    def __init__(self, sink: Sink, share: Share, scope: str) -> None:
+        self._scope = scope
         self._sink = sink
         self._share = share
         self._pending: dict[str, Changed] = {}  # by handle, but see `note`
@@ -40,5 +42,5 @@ class EventFeed:
                 await self._sink.drained()
                 await self._share.turn()
                 if change := self._pending.pop(key, None):
-                    await self._sink.notify("terminal.changed", change)
+                    await self._sink.notify("terminal.changed", for_scope(change, self._scope))
             await asyncio.sleep(_COALESCE_SECONDS)

@@ -70,11 +70,11 @@ class Session:
 
         return wire.SubscribeResult(number, offset, terminal.record.epoch), start
 
-    def follow_events(self) -> Callable[[], None]:
+    def follow_events(self, scope: str) -> Callable[[], None]:
         """Collect changes from now on, and return what to call to start sending them."""
         if self._feed:
             return lambda: None
-        feed = self._feed = EventFeed(self._sink, self._share)
+        feed = self._feed = EventFeed(self._sink, self._share, scope)
         self._pool.watchers.add(feed.note)
 
         async def stream() -> None:

@@ -1,5 +1,6 @@
 """A stretch of output as the text that a person would have seen."""
 
+import contextlib
 from functools import partial
 
 from orca_daemon.concurrency import Share
@@ -11,13 +12,15 @@ from orca_daemon.terminals.output.screen import is_heavy
 MAX_ROWS = 100_000
 
 
-async def render_text(output: Output, share: Share, start: int, stop: int) -> tuple[str, bool]:
+async def render_text(
+    output: Output, share: Share, start: int, stop: int, *, may_pause: bool = True
+) -> tuple[str, bool]:
     """Return the text between two offsets, and whether its start had to be dropped."""
     if start >= stop:
         return "", False
     replay = Replay(output, share, start, MAX_ROWS)
     screen = replay.screen
-    with replay.holding():
+    with replay.holding() if may_pause else contextlib.nullcontext():
         while replay.cursor.offset < stop:
             await replay.step(lambda: stop)
     work = partial(_text, screen, replay.missed)

@@ -1,6 +1,7 @@
 """A terminal's shell: it follows the marks and the input, and types the launch."""
 
 import os
+import shlex
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -22,6 +23,7 @@ from orca_daemon.terminals.shell.launch import State
 from orca_daemon.terminals.shell.launcher import Launcher, was_replaced
 from orca_daemon.terminals.shell.offer import Offer, Outcome
 from orca_daemon.terminals.shell.prompt import Prompt
+from orca_daemon.terminals.shell.recorder import Recorder
 from orca_daemon.terminals.shell.states import Line, Phase
 from orca_daemon.terminals.storage.launch_files import LaunchFiles
 from orca_daemon.terminals.storage.memory import Memory, Slot
@@ -40,7 +42,9 @@ class Shell:
         output: Output,
         prompt: Prompt,
         pty: Pty | None,
+        recorder: Recorder,
     ) -> None:
+        self._recorder = recorder
         self.prompt = prompt
         self.command: Command | None = None  # of the latest `run`
         self.offer: Offer | None = None  # while a `run` gives its command to the hook
@@ -78,7 +82,7 @@ class Shell:
                 record.launch,
                 store_record=partial(self._memory.store_record, record),
                 on_change=on_change,
-                on_typed=self.on_input,
+                on_typed=self._on_launch_typed,
                 in_foreground=self.in_foreground,
             )
             self.launcher.launch.start()
@@ -92,6 +96,7 @@ class Shell:
 
     def store_prompt(self) -> None:
         self._memory.store(Slot.PROMPT, stored.encode(self.prompt))
+        self._recorder.store()
 
     # What others ask
 
@@ -245,8 +250,10 @@ class Shell:
             if self._record.cwd_host and self._record.local and prompt.greeting and not self.hook:
                 prompt.greeting = self._record.cwd_host = None  # back in a shell that does not greet
         prompt.on_mark(mark, self._output.screen.live, ring.tail)
-        if self.command and not self.command.ended:
-            self.command.on_mark(mark, text)
+        command = self.command if self.command and not self.command.ended else None
+        if command:
+            command.on_mark(mark, text)
+        self._recorder.on_mark(mark, command)
         if self.launcher:
             self.launcher.launch.on_mark(mark.kind)
         elif mark.kind == "C" and self._record.unlaunched and self._on_change:
@@ -305,6 +312,11 @@ class Shell:
             self._on_typing(data)
             if self.launcher:
                 self.launcher.on_input(data)
+
+    def _on_launch_typed(self, line: bytes) -> None:
+        program = self._launched.program
+        self._recorder.launch = shlex.join(program) if program else self._launched.command
+        self.on_input(line)
 
     def _shows_typing(self) -> bool:
         discipline = self._pty and self._pty.line_discipline()

@@ -31,6 +31,7 @@ class Slot(enum.IntEnum):
     SENDS = 6
     PROMPTS = 7
     LAUNCH = 8
+    COMMANDS = 9
 
 
 def describe_failure(error: OSError) -> str:

@@ -20,6 +20,7 @@ from orca_daemon.state.settings import Limits
 from orca_daemon.terminals.logs.writer import write_now
 from orca_daemon.terminals.output.ring import Cursor, Resize, Ring, header_memory
 from orca_daemon.terminals.output.screen import feed
+from orca_daemon.terminals.storage.commands import Commands
 from orca_daemon.terminals.storage.launch import StoredLaunch, decode_launch
 from orca_daemon.terminals.storage.memory import Memory, Slot
 from orca_daemon.terminals.storage.record import (
@@ -42,6 +43,7 @@ class Contents(NamedTuple):
     engine: Engine
     checkpointed: Cursor  # how far the checkpoint in `memory` reaches
     program_title: str | None = None
+    commands: Commands | None = None  # None for a new terminal
     launch: StoredLaunch | None = None
     launch_saved: bool = False  # the disk has it too
 
@@ -182,7 +184,8 @@ def _from_keeper(
     if had_ended:
         screen.finish()  # as the last daemon did, so its log may have the last line already
     screen.take_attention()  # the record knows whether those bells have been answered since
-    return Contents(record, memory, ring, screen, engine, start)
+    commands = Commands.decode(memory.load(Slot.COMMANDS), where)
+    return Contents(record, memory, ring, screen, engine, start, commands=commands)
 
 
 def _resume_log(record: Record, store: Store, screen: Screen) -> Callable[[], None]:
@@ -213,7 +216,8 @@ def _without_memory(
     memory.failures["ring, offsets and queued input"] = "it was made with no room for shared memory"
     memory.keep_open(survivor.memory)
     ring = Ring.create(mapped, limits.ring_bytes, screen.cols, screen.rows, offset)
-    return Contents(record, memory, ring, screen, engine, ring.latest())
+    commands = store.load_commands(record.handle)
+    return Contents(record, memory, ring, screen, engine, ring.latest(), commands=commands)
 
 
 def _from_disk(record: Record, store: Store, limits: Limits, engine: Engine) -> Contents:
@@ -233,7 +237,10 @@ def _from_disk(record: Record, store: Store, limits: Limits, engine: Engine) -> 
     if ring is None or ring.end != offset:
         ring = Ring.create(header_memory(), 0, screen.cols, screen.rows, offset)
     load = partial(load_ended_screen, record, store, limits.scrollback_lines, engine)
-    return Contents(record, Memory(), ring, load, engine, ring.latest(), screen.title)
+    if (commands := store.load_commands(record.handle)).running():
+        screen.finish()
+        commands.end_all(offset, screen.next_cursor)
+    return Contents(record, Memory(), ring, load, engine, ring.latest(), screen.title, commands)
 
 
 def _screen_at_start(record: Record, store: Store, limits: Limits, engine: Engine) -> tuple[Screen, int]:

@@ -17,6 +17,7 @@ from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.output.ring import Cursor
 from orca_daemon.terminals.storage import journal
 from orca_daemon.terminals.storage.archive import Archive
+from orca_daemon.terminals.storage.commands import Commands
 from orca_daemon.terminals.storage.launch import StoredLaunch
 from orca_daemon.terminals.storage.memory import Memory, Slot
 from orca_daemon.terminals.storage.record import Record, encode_checkpoint
@@ -38,6 +39,7 @@ class Saver:
         store: Store,
         tasks: Tasks,
         log: LogWriter | None,
+        commands: Commands,
     ) -> None:
         self.failure: str | None = None  # of the latest save
         self.launch_saved = False
@@ -48,6 +50,8 @@ class Saver:
         self._store = store
         self._tasks = tasks
         self._log = log
+        self._commands = commands
+        self._stored_commands = 0  # their revision
         self._archive: Archive | None = None
         self._lock = asyncio.Lock()
         self._timer: asyncio.TimerHandle | None = None
@@ -125,6 +129,7 @@ class Saver:
 
     async def _save_all(self) -> None:
         self._memory.store_record(self._record)  # for the time of the last output
+        await self._write_commands()
         if self._archive:
             await self._write_log()
             await self._archive.store()
@@ -155,6 +160,12 @@ class Saver:
         if (record := self._record.for_disk()) != self._stored_record:
             await asyncio.to_thread(self._store.write_record, self._record.handle, record, sync=sync)
             self._stored_record = record if sync else b""
+
+    async def _write_commands(self) -> None:
+        revision = self._commands.revision if self._store.keep_contents else 0
+        if revision and revision != self._stored_commands:
+            await asyncio.to_thread(self._store.write_commands, self._record.handle, self._commands.encode())
+        self._stored_commands = revision
 
     async def _save_screen(self) -> None:
         handle, last_output, ring = self._record.handle, self._record.last_output, self._output.ring

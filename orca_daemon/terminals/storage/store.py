@@ -18,10 +18,11 @@ from orca_daemon.screen import Engine, Screen
 from orca_daemon.terminals.logs.files import Logs
 from orca_daemon.terminals.output.ring import HEADER_BYTES, Ring, header_memory
 from orca_daemon.terminals.storage import journal, launch
+from orca_daemon.terminals.storage.commands import Commands
 from orca_daemon.terminals.storage.launch_files import LaunchFiles
 from orca_daemon.terminals.storage.record import VERSION, Checkpoint, Record, decode_checkpoint
 
-_CONTENTS = ("screen", "journal", "ring", "launch")
+_CONTENTS = ("screen", "journal", "ring", "launch", "commands")
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +118,23 @@ class Store:
                 os.fsync(file.fileno())
         except OSError as error:
             raise OrcaError("storage_failed", f"Could not write {path}: {error.strerror}.") from error
+
+    # Commands
+
+    def load_commands(self, handle: str) -> Commands:
+        path = self._path(handle, "commands")
+        try:
+            return Commands.decode(zlib.decompress(path.read_bytes()), str(path))
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            self.notices.append(f"Could not read {path}: {error.strerror}.")
+        except (zlib.error, msgspec.DecodeError) as error:
+            self.notices.append(set_aside(str(path), error).message)
+        return Commands()
+
+    def write_commands(self, handle: str, commands: bytes) -> None:
+        write_private(str(self._path(handle, "commands")), zlib.compress(commands, 1))
 
     # The rings of terminals that have ended
 

@@ -98,6 +98,9 @@ class Pty:
     def unread_input(self):
         return self.unread
 
+    def has_unread_output(self):
+        return False
+
     async def end(self):
         pass
 

@@ -16,6 +16,7 @@ VERBS = {
     "terminal list": "describe",
     "terminal show": "describe",
     "terminal read": "read",
+    "terminal commands": "commands",
     "terminal search": "search",
     "terminal snapshot": "read",
     "terminal send": "send",
