@@ -13,6 +13,7 @@ export interface Methods {
   "terminal.send": { params: SendParams; result: SendResult };
   "terminal.read": { params: ReadParams; result: ReadResult };
   "terminal.search": { params: SearchParams; result: SearchResult };
+  "terminal.commands": { params: CommandsParams; result: CommandsResult };
   "terminal.snapshot": { params: SnapshotParams; result: SnapshotResult };
   "terminal.wait": { params: WaitParams; result: WaitResult };
   "terminal.run": { params: RunParams; result: RunResult };
@@ -122,6 +123,24 @@ export interface Command {
   outputLine: number;
   /** The line after its output. Null while it runs. */
   endLine: number | null;
+}
+
+export interface CommandsParams {
+  /** A handle, an assigned title or a unique prefix. */
+  terminal: string;
+  /** At most this many, the newest. */
+  limit?: number | null;
+}
+
+export interface CommandsResult {
+  /** Oldest first. */
+  commands: Array<Command>;
+  /** Older commands have been dropped. */
+  truncated: boolean;
+  /** There are more commands than `limit`. */
+  limited: boolean;
+  /** Why commands may be missing, such as a shell with no marks. */
+  warnings: Array<string>;
 }
 
 export interface CreateParams {
@@ -524,6 +543,8 @@ export interface ReadParams {
   cursor?: number | null;
   /** At most this many: the last, or with `cursor` the first. */
   limit?: number | null;
+  /** Only the output of the command with this id. */
+  command?: number | "last" | null;
 }
 
 export interface ReadResult {
