@@ -58,6 +58,8 @@ def test_a_schema_is_plain_and_the_client_takes_each_of_its_parameters(name):
         ("create", {"cwd": "", "argv": [], "env": {"PORT": 80}, "title": None}, {"env": {"PORT": "80"}}),
         ("wait", {"terminal": "t", "pattern": "x", "since": 0}, {"for": "text", "pattern": "x", "since": 0}),
         ("wait", {"terminal": "t", "for": "exit", "pattern": ""}, {"for": "exit"}),
+        ("read", {"terminal": "t", "command": "last"}, {}),
+        ("read", {"terminal": "t", "command": "3"}, {"command": 3}),
         ("read", {"terminal": "t", "cursor": 0, "screen": False}, {"cursor": 0}),
     ],
 )

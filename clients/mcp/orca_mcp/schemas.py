@@ -71,8 +71,9 @@ def _schema_of(kind: type) -> Schema:
 
 def _plain(schema: Schema) -> Schema:
     if "anyOf" in schema:
-        [kind] = [choice for choice in schema["anyOf"] if choice.get("type") != "null"]
-        schema = kind | schema
+        # Only one kind is offered, though a call may use any. An enum beside a number is a mere shorthand.
+        kinds = [choice for choice in schema["anyOf"] if choice.get("type") != "null"]
+        schema = min(kinds, key=lambda kind: "enum" in kind) | schema
     plain: Schema = {"type": "string"}  # msgspec gives an enum none
     plain |= {key: schema[key] for key in _INPUT_KEYWORDS if key in schema}
     if plain.get("maximum", 0) > _LARGEST_USEFUL_MAXIMUM:
