@@ -132,7 +132,7 @@ async def test_a_flood_is_cut_and_the_rest_can_be_had(daemon):
         while page is ran or page["limited"]:
             page = await orca.follow(page, "read")
             paged += page["lines"]
-        assert [line for line in paged if line.startswith("line")] == expected
+        assert paged == expected
 
         found = await orca.call("search", pattern="^line 2000 ", context=1)
         assert not found["truncated"] and "advice" not in found
@@ -208,7 +208,7 @@ async def test_a_long_call_reports_progress_and_returns_with_a_way_to_go_on(daem
 
         await gate.open()
         assert (await orca.follow(ran, "wait"))["exitCode"] == 4
-        assert {"needle", "500"} <= set((await orca.follow(ran, "read"))["lines"])
+        assert (await orca.follow(ran, "read"))["lines"] == ["begun", "needle", *map(str, range(1, 501))]
         assert (await orca.follow(waited, "wait"))["line"] == "needle"  # it has long left the screen
         assert gate.runs.read_text() == "run\n"
 

@@ -1,10 +1,12 @@
 """What each tool does, once its call has been checked. `terminal` in the parameters is a handle by now."""
 
+import contextlib
 import secrets
 import time
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
+from orca_client import OrcaError
 from orca_daemon.protocol.versions import SEND_ONCE
 from orca_mcp import advice, words
 from orca_mcp.advice import call as spell
@@ -26,6 +28,7 @@ class Call(NamedTuple):
     conversation: object  # the caller's, if its client says
     max_chars: int
     deadline: float  # for waiting, by `time.monotonic`
+    terminal: Result  # the one that it names, as it was before the call; else empty
 
     @property
     def handle(self) -> str:
@@ -51,6 +54,9 @@ class Call(NamedTuple):
 
     async def ask_once(self) -> Result:
         return await self.link.ask_once(self.tool.name, **self.keywords())
+
+    async def follow(self) -> Result:
+        return await self.link.follow(self.tool.name, **self.keywords())
 
 
 async def _create(call: Call) -> Reply:
@@ -85,13 +91,26 @@ async def _list(call: Call) -> Reply:
 
 async def _run(call: Call) -> Reply:
     cursor = (await call.link.ask("terminal_read", terminal=call.handle, limit=0))["nextCursor"]
-    reply = Reply(await call.ask_once(), words.ran)
+    reply = Reply(await call.follow(), words.ran)
     if reply.result["truncated"]:
         reply = reply.advising("The terminal did not keep the start of the output.")
-    if reply.result.get("reason") == "timeout":
-        terminal = (await call.link.ask("terminal_show", terminal=call.handle))["terminal"]
-        reply = reply.advising(*advice.after_run(terminal, cursor))
-    return fit(reply, call.max_chars, _the_rest(call.handle, cursor))
+    timed_out = reply.result.get("reason") == "timeout"
+    if not timed_out and reply.size <= call.max_chars:
+        return reply
+    now = call.terminal
+    with contextlib.suppress(OrcaError):  # the command has run, so its result must get through
+        now = (await call.link.ask("terminal_show", terminal=call.handle))["terminal"]
+    command = _run_since(call.terminal, now)
+    if timed_out:
+        begun = bool(command or reply.result["output"])
+        reply = reply.advising(*advice.after_run(now, command, cursor, begun=begun))
+    return fit(reply, call.max_chars, _the_rest(call.handle, cursor, command))
+
+
+def _run_since(before: Result, now: Result) -> int | None:
+    """The id of the command that was run between two looks at a terminal, if its history shows just one."""
+    last, expected = now["lastCommand"], before["lastCommand"]["id"] + 1 if before["lastCommand"] else 1
+    return expected if last and (last["id"], last["source"]) == (expected, "run") else None
 
 
 async def _send(call: Call) -> Reply:
@@ -106,10 +125,10 @@ async def _read(call: Call) -> Reply:
     if reply.result["limited"]:
         reply = reply.advising("There are earlier lines: raise limit for them.")
     elif reply.result["truncated"]:
-        reply = reply.advising("The terminal no longer has its oldest lines.")
+        reply = reply.advising("The terminal no longer has the earliest of these lines.")
     if call.params.get("screen"):
         return fit(reply, call.max_chars, "The middle was left out. limit gives only the last rows.")
-    return fit(reply, call.max_chars, _the_rest(call.handle, 0))
+    return fit(reply, call.max_chars, _the_rest(call.handle, 0, call.params.get("command")))
 
 
 async def _read_page(call: Call) -> Reply:
@@ -120,8 +139,9 @@ async def _read_page(call: Call) -> Reply:
         if result["truncated"]:
             reply = reply.advising("Some lines after that cursor are no longer kept, or may have come twice.")
         if result["limited"] or shortened:
-            more = spell("terminal_read", call.handle, cursor=result["nextCursor"])
-            end = spell("terminal_read", call.handle, limit=50)
+            command = call.params.get("command")
+            more = spell("terminal_read", call.handle, command=command, cursor=result["nextCursor"])
+            end = spell("terminal_read", call.handle, command=command, limit=50)
             reply = reply.advising(f"More lines follow. For the next: {more}. For the last: {end}.")
         return reply
 
@@ -139,17 +159,16 @@ async def _read_page(call: Call) -> Reply:
 
 async def _wait(call: Call) -> Reply:
     onward = {name: value for name, value in call.params.items() if name != "timeoutMs"}
-    if call.params["for"] == "text" and "since" not in onward:
+    if onward["for"] == "text" and onward.keys().isdisjoint(("since", "alsoSince")):
         # Or the next wait would miss a line that came, and scrolled away, while the model was thinking.
-        snapshot = await call.link.ask("terminal_snapshot", terminal=call.handle, scrollback=0)
-        onward["since"] = snapshot["offset"]
-    result = await call.ask()
+        onward["alsoSince"] = (await call.link.ask("terminal_show", terminal=call.handle))["offset"]
+    result = await call.follow()
     reply = Reply(result, words.waited, tuple(advice.after_wait(result, onward)))
     return fit(reply, call.max_chars, _the_rest(call.handle, 0))
 
 
 async def _prompt(call: Call) -> Reply:
-    result = await call.ask_with_id()
+    result = await call.follow()
     reply = Reply(result, words.prompted, tuple(advice.after_prompt(result, call.handle)))
     if result["truncated"]:
         reply = reply.advising(
@@ -196,10 +215,11 @@ async def _close(call: Call) -> Reply:
     return fit(Reply(await call.ask_once(), words.closed), call.max_chars)
 
 
-def _the_rest(handle: str, cursor: int) -> str:
+def _the_rest(handle: str, cursor: int, command: int | str | None = None) -> str:
+    first_page = spell("terminal_read", handle, command=command, cursor=cursor)
     return (
-        f"The middle was left out. {spell('terminal_read', handle, cursor=cursor)} gives what the terminal "
-        "still holds, page by page, and terminal_search finds lines in it."
+        f"The middle was left out. {first_page} gives what the terminal still holds, page by page, and "
+        "terminal_search finds lines in it."
     )
 
 

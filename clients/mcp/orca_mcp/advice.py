@@ -27,7 +27,9 @@ def call(tool: str, terminal: str, **params: object) -> str:
 
 def after_error(error: OrcaError, tool: str, terminal: str | None) -> Iterator[str]:
     reason = error.data.get("reason")
-    if error.code in _BY_CODE:
+    if identity := error.data.get("clientMutationId"):
+        yield f'Repeat the call with "clientMutationId": "{identity}", and it takes effect only once.'
+    elif error.code in _BY_CODE:
         yield _BY_CODE[error.code]
     elif not terminal:
         return
@@ -45,13 +47,18 @@ def after_error(error: OrcaError, tool: str, terminal: str | None) -> Iterator[s
         yield "Or type the command with terminal_send and enter, then use terminal_wait and terminal_read."
 
 
-def after_run(terminal: Result, cursor: int) -> Iterator[str]:
-    """For a run that has timed out. `terminal` is as it is now."""
+def after_run(terminal: Result, command: int | None, cursor: int, *, begun: bool) -> Iterator[str]:
+    """For a run that has timed out. `command` is its id if that is known, and `cursor` is from before it."""
     handle, program = terminal["handle"], terminal["program"]
+    if terminal["startup"]:
+        yield f"The shell is not ready, so the command was not typed. {terminal['startup']['message']}"
+        return
+    read = call("terminal_read", handle, command=command, cursor=None if command else cursor)
+    known = "The command was not stopped" if begun else "The command may have been started"
     yield (
-        "The command was not stopped, so do not run it again. "
+        f"{known}, so do not run it again. "
         f"{call('terminal_wait', handle, for_='prompt')} waits for its end and gives its exit code, then "
-        f"{call('terminal_read', handle, cursor=cursor)} its output. "
+        f"{read} its output. "
         f"{call('terminal_send', handle, interrupt=True)} stops it."
     )
     if program and program["state"] == "blocked":
@@ -67,6 +74,8 @@ def after_wait(result: Result, params: Result) -> Iterator[str]:
             f"To go on waiting: {call('terminal_wait', **params)}. "
             f"To see what it is doing: {call('terminal_read', handle, screen=True)}."
         )
+    elif result.get("reason") == "not_launched":
+        yield f"Its command has not started. To see why: {call('terminal_read', handle, screen=True)}."
     elif not result["satisfied"]:
         yield f"It ended first. To see why: {call('terminal_read', handle, limit=50)}."
     if result.get("truncated"):

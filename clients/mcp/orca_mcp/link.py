@@ -32,6 +32,10 @@ class Link:
         """The same for a method that must not be repeated once the request has left."""
         return await self._call(method, keywords, ("runtime_unavailable",))
 
+    async def follow(self, method: str, /, **keywords: Any) -> dict[str, Any]:
+        """The same for a wait, run or prompt, which the client itself carries across a restart."""
+        return await self._call(method, keywords, ())
+
     async def _call(self, method: str, keywords: dict[str, Any], retried: tuple[str, ...]) -> dict[str, Any]:
         call: Callable[..., Awaitable[object]] = getattr(self._client, method)
         give_up_at, gravest = None, None

@@ -64,8 +64,8 @@ class Toolbox:
         with anyio.move_on_after(wait_seconds + _GRACE_SECONDS):
             async with self._turn(tool), self._link() as link:
                 status = await link.ask("status_get")
-                call = Call(tool, params, link, status, self._own, conversation, max_chars, deadline)
-                call = call._replace(params=await self._confined(call))
+                call = Call(tool, params, link, status, self._own, conversation, max_chars, deadline, {})
+                call = await self._confined(call)
                 if not tool.read_only:
                     failure = "outcome_unknown"
                 return await ACTIONS[tool.name](call)
@@ -90,8 +90,8 @@ class Toolbox:
             with anyio.CancelScope(shield=True):  # the SDK cancels every await of a cancelled call
                 await client.close()
 
-    async def _confined(self, call: Call) -> Result:
-        """Return the parameters to carry the call out with, or refuse it."""
+    async def _confined(self, call: Call) -> Call:
+        """Return the call as it may be carried out, or refuse it."""
         project, params = self._options.project, call.params
         if project and "project" in call.tool.parameters:
             params = confinement.in_project(params, project)
@@ -100,8 +100,8 @@ class Toolbox:
                 call.link, project, params["cwd"], params.get("shell")
             )
         if "terminal" not in params:
-            return params
+            return call._replace(params=params)
         terminal = await confinement.find_terminal(call.link, params["terminal"], project)
         if not call.tool.read_only and call.may_come_from(terminal):
             raise OrcaError("forbidden", self._own.refusal(terminal["handle"]), reason="own_terminal")
-        return params | {"terminal": terminal["handle"]}
+        return call._replace(params=params | {"terminal": terminal["handle"]}, terminal=terminal)

@@ -102,6 +102,12 @@ def _terminal(terminal: Result) -> str:
     else:
         state = program(terminal["program"]) if terminal["program"] else terminal["shell"]
     parts = [name(terminal), state, f"in {_quoted(terminal['cwd'])}"]
+    if terminal["cwdHost"]:
+        parts.append(f"on {_quoted(terminal['cwdHost'])}")
+    if (last := terminal["lastCommand"]) and not last["running"]:
+        parts.append(f"command {last['id']} gave {_status(last)}")
+    if (startup := terminal["startup"]) and startup["state"] != "starting":
+        parts.append(f"not ready: {_quoted(startup['message'])}")
     if terminal["project"]:
         parts.append(f"project {_quoted(terminal['project'])}")
     if terminal["notification"]:
