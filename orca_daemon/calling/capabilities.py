@@ -20,7 +20,7 @@ _NEEDS = {
     "terminal.create shell": (versions.SHELL_SELECTION, "choose a shell"),
     "terminal.create hooks": (versions.HOOKS, "add an agent's hooks"),
     **dict.fromkeys(
-        ("terminal.create caller", "terminal.create inheritEnv"),
+        ("terminal.create caller", "ui.link caller", "terminal.create inheritEnv"),
         (versions.CALLER, "take a caller's environment"),
     ),
     "terminal.create log": (versions.LOG, "keep a log"),

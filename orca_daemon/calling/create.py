@@ -31,7 +31,7 @@ def in_callers_folder(params: dict[str, Any]) -> dict[str, Any]:
 
 
 def with_caller(params: dict[str, Any], local_status: Any) -> dict[str, Any]:
-    """Add `caller` to a create or a restart. `local_status` is `status.get` of a local daemon, else None.
+    """Add `caller` to a call that takes it. `local_status` is `status.get` of a local daemon, else None.
 
     Another machine is told nothing unless `inheritEnv` asks for it.
     """

@@ -70,7 +70,7 @@ METHODS = {
     "project.remove": Method("owner", h.ProjectRemoveParams, h.ProjectResult, "Forget a project."),
     "pairing.create": Method("owner", d.PairingParams, d.Pairing, "Make a one-time code for a device."),
     "pairing.withdraw": Method("owner", d.WithdrawParams, d.WithdrawResult, "End an unused code."),
-    "ui.link": Method("owner", Params, d.Link, "Make a one-time link that signs a local browser in."),
+    "ui.link": Method("owner", d.LinkParams, d.Link, "Make a one-time link to sign a local browser in."),
     "device.list": Method("owner", Params, d.DeviceList, "List paired devices."),
     "device.rename": Method("owner", d.DeviceRenameParams, d.DeviceResult, "Name a device."),
     "device.revoke": Method("owner", d.RevokeParams, d.DeviceResult, "Revoke a device and cut it off."),

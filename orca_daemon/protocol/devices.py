@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 from orca_daemon.protocol.base import Name, Params, Result, doc
+from orca_daemon.protocol.terminals import Caller
 
 
 class PairingParams(Params):
@@ -17,6 +18,10 @@ class WithdrawParams(Params):
 
 class WithdrawResult(Result):
     withdrawn: Annotated[bool, doc("False if it had been used, or had expired.")]
+
+
+class LinkParams(Params):
+    caller: Annotated[Caller | None, doc("Its login variables go to the terminals of local browsers.")] = None
 
 
 class Link(Result):

@@ -14,6 +14,7 @@ from orca_daemon.notify.notifier import Notifier
 from orca_daemon.notify.pushes import Pushes
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.home import Home
+from orca_daemon.protocol.terminals import Caller
 from orca_daemon.server.addresses import Addresses
 from orca_daemon.server.callers import Callers
 from orca_daemon.server.remote_access import RemoteAccess
@@ -36,6 +37,7 @@ class Runtime:
         self.callers = Callers()
         self.devices = Devices(home, self.cut_off)
         self.codes = Codes()
+        self.desktop: Caller | None = None  # who last opened the UI. A browser cannot tell its own login
         self.notifier = Notifier(self.pool, Pushes(home), settings.notify)
         self.watchers: set[Callable[[str], None]] = set()  # each gets the topics of `host.changed`
         self.stopping = asyncio.Event()

@@ -8,6 +8,8 @@ import psutil
 
 from orca_client import Client
 from tests.support.cli import failure, result, text
+from tests.support.rpc import Rpc
+from tests.support.transports import post
 
 FIRST = {
     "SSH_AUTH_SOCK": "/dead",
@@ -68,6 +70,16 @@ def test_the_first_callers_process_leaves_no_trace(caller):
     shell = psutil.Process(created.terminal.pid)
     assert set(shell.cpu_affinity()) >= os.sched_getaffinity(0)
     assert bool(created.warnings) == (shell.nice() > max(os.nice(0), 0))
+
+
+async def test_a_local_browser_gets_the_login_that_opened_it(daemon, rpc):
+    link = result(daemon, "ui", env={"SSH_AUTH_SOCK": "/desk", "MINE": "private"})["url"]
+    token = post(daemon, {"code": link.partition("#code=")[2]}, "/pair").json["token"]
+    browser = await Rpc.connect(daemon.url, token)
+    env = (await browser.call("terminal.create", dryRun=True))["plan"]["env"]
+    await browser.close()
+    assert (env["SSH_AUTH_SOCK"], env.get("MINE")) == ("/desk", None)
+    assert "SSH_AUTH_SOCK" not in (await rpc.call("terminal.create", dryRun=True))["plan"]["env"]
 
 
 def test_another_machine_gets_nothing_unasked(caller, far):

@@ -408,7 +408,7 @@ class AsyncClient:
         return await self._call("pairing.withdraw", d.WithdrawResult, code=code)
 
     async def ui_link(self) -> d.Link:
-        return await self._call("ui.link", d.Link)
+        return _typed(await self.call("ui.link", await self._with_caller({})), d.Link)
 
     async def device_list(self) -> d.DeviceList:
         return await self._call("device.list", d.DeviceList)

@@ -11,7 +11,7 @@ interface NodeProcess {
 }
 
 const node = (globalThis as { process?: NodeProcess }).process;
-const METHODS = ["terminal.create", "terminal.restart"];
+const METHODS = ["terminal.create", "terminal.restart", "ui.link"];
 /** The caller's account and login, which would be wrong on another machine. */
 const OF_THIS_MACHINE = new RegExp(
   "^(HOME|USER|LOGNAME|SHELL|MAIL|HOSTNAME|TMPDIR|USERNAME|USERPROFILE|HOMEDRIVE|HOMEPATH|(LOCAL)?APPDATA|TE?MP|" +
@@ -35,7 +35,7 @@ function isLocal(status: Status, { url, token }: Address): boolean {
   }
 }
 
-/** Add `caller` to a create or a restart. Another machine is told nothing unless `inheritEnv` asks for it. */
+/** Add `caller` where a method takes it. Another machine is told nothing unless `inheritEnv` asks for it. */
 export function withCaller(method: string, params: object, state: ClientState, direct?: Address): object {
   const asked = params as { caller?: Caller | null; inheritEnv?: boolean };
   if (!node?.env || !METHODS.includes(method) || asked.caller !== undefined) return params;

@@ -13,6 +13,7 @@ const NEEDS = new Map([
   ["terminal.create shell", "terminal.create-shell-selection.v1"],
   ["terminal.create hooks", "terminal.create-hooks.v1"],
   ["terminal.create caller", CALLER],
+  ["ui.link caller", CALLER],
   ["terminal.create inheritEnv", CALLER],
   ["terminal.create log", "terminal.create-log.v1"],
   ["terminal.search", "terminal.search.v1"],

@@ -50,10 +50,11 @@ async def withdraw(call: Call, params: wire.WithdrawParams) -> wire.WithdrawResu
     return wire.WithdrawResult(call.runtime.codes.withdraw(secret))
 
 
-async def link_ui(call: Call, params: Params) -> wire.Link:
+async def link_ui(call: Call, params: wire.LinkParams) -> wire.Link:
     if reason := ui.missing_reason():
         raise OrcaError("unsupported", reason)
     secret, expires_at = call.runtime.codes.create("owner")
+    call.runtime.desktop = params.caller or call.runtime.desktop
     return wire.Link(f"{call.runtime.addresses.local}/#code={secret}", expires_at)
 
 

@@ -1,5 +1,7 @@
 """The `terminal.*` methods that manage, type into and read a terminal."""
 
+from msgspec.structs import replace
+
 from orca_daemon.protocol import terminals as wire
 from orca_daemon.protocol.catalog import LOSSLESS_SCOPE, allows
 from orca_daemon.protocol.errors import OrcaError
@@ -26,7 +28,7 @@ async def _create(call: Call, params: wire.CreateParams) -> wire.CreateResult:
     settings = await runtime.settings.load()
     return await create.create(
         runtime.pool,
-        params,
+        params if params.caller or params.inherit_env else replace(params, caller=call.desktop),
         credential=call.credential_id,
         host=runtime.host,
         settings=settings.terminal,
@@ -39,7 +41,7 @@ async def _restart(call: Call, params: RestartParams) -> RestartResult:
     settings = await runtime.settings.load()
     return await restart.restart(
         runtime.pool,
-        params,
+        replace(params, caller=params.caller or call.desktop),
         credential=call.credential_id,
         host=runtime.host,
         settings=settings.terminal,

@@ -183,6 +183,8 @@ class Recorder:
         entry, ending = self._current, self._ending
         self._began, self._current = False, None
         back = next((outer for outer in self._running if outer.shell == self._shell), None)
+        if entry and entry.source == "launch" and entry.shell is None:  # it ran before any hook was loaded
+            back = entry
         if back:
             self._end(back, ending or self._ending_at(mark.start, None))
         elif entry and entry.ending and entry.shell not in (None, self._shell):

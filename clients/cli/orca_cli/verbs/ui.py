@@ -9,6 +9,7 @@ from pathlib import Path
 from orca_cli import output
 from orca_cli.context import Context
 from orca_cli.flags import Flag, verb
+from orca_daemon.calling.create import with_caller
 from orca_daemon.protocol.local.files import write_private
 
 _REDIRECT = """<!doctype html>
@@ -30,7 +31,7 @@ def _has_desktop() -> bool:
     examples=["orca ui", "orca ui --no-browser"],
 )
 def ui(context: Context) -> None:
-    result = context.call("ui.link", {})
+    result = context.call("ui.link", with_caller({}, context.local_status()))
     url = result["url"]
     context.show(result, lambda: [output.one_line(url)])
     if context.as_json:
