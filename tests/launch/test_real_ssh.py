@@ -132,3 +132,13 @@ async def test_a_job_from_the_remote_profile_changes_nothing(rpc, sshd):
     await rpc.wait(terminal, "text", pattern="^ran")
     await rpc.call("terminal.send", terminal=terminal, text="echo $((6 * 7))x", enter=True)
     await rpc.wait(terminal, "text", pattern="42x")
+
+
+async def test_a_restart_connects_again_and_spares_the_scrollback(sshd, rpc):
+    await sshd.add(rpc, sshd.home)
+    argv = ["sh", "-c", 'echo . >> runs; echo "run $(wc -l < runs) $A"']
+    terminal = await rpc.create(project="far", argv=argv, env={"A": "it's"}, exitWithCommand=True)
+    await rpc.wait(terminal, "exit")
+    await rpc.call("terminal.restart", terminal=terminal)
+    await rpc.wait(terminal, "exit")
+    assert await lines(rpc, terminal) == ["run 1 it's", "run 2 it's"]

@@ -205,3 +205,19 @@ test("a local daemon gets this process's login, and one behind a tunnel gets not
   assert.deepEqual(await variables(tunnelled), [undefined, undefined]);
   assert.deepEqual(await variables(tunnelled, { inheritEnv: true }), [undefined, "/venv"]);
 });
+
+test("a stream ends at a restart, and the next carries on from its offset", async (t) => {
+  const client = connect(t);
+  const terminal = await create(client, { argv: ["sh", "-c", "echo up-$((6*7)); read x"] });
+  await client.call("terminal.wait", { terminal, for: "text", pattern: "^up-42" });
+  const first = client.stream(terminal);
+  let restart;
+  for await (const event of first) {
+    restart ??= client.call("terminal.restart", { terminal, force: true });
+    if (event.type === "exited") assert.equal(event.restarted, true);
+  }
+  assert.equal((await restart).terminal.status, "running");
+  const next = client.stream(terminal, { offset: first.offset, epoch: first.epoch });
+  const { events, text } = await read(next, { wanted: "up-42" });
+  assert.ok(text.includes("up-42") && events.every((event) => event.type !== "reset"));
+});

@@ -25,6 +25,7 @@ def _log(event, turn):
         "aside": turn.is_aside,
         "after_tool": turn.after_tool,
         "prompt": turn.prompt,
+        "earlier_answers": turn.earlier_answers,
         **({"tools": turn.tools, "results": turn.results} if turn.keyword == "DOCALL" else {}),
     }
     with open(sys.argv[1], "a") as log:

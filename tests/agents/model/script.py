@@ -33,6 +33,7 @@ class Turn:
         self.tools = _tool_names(body)
         self.prompt, self.results = _last_prompt(body)
         self.after_tool = bool(self.results)
+        self.earlier_answers = re.findall(r"ANSWER-\d+-END", json.dumps(body))
         # Agents also ask the model for titles and the like, and offer it no tools then. aider never does.
         self.is_aside = not self.tools and "aider" not in body.get("model", "")
         keywords = [] if self.is_aside else _KEYWORD.findall(self.prompt)
