@@ -37,7 +37,8 @@ def stored_or_plain(
             raise OrcaError("unsupported", f"{unstored} It was left running.", reason="no_launch")
         warnings.append(f"{unstored} It now has a shell in its last folder.")
         project = find_project(record.project) if record.project else None
-        plain = CreateParams(project=record.project, cwd=record.cwd, log=record.log)
+        elsewhere = record.local and record.cwd_host  # someone had typed `ssh` there
+        plain = CreateParams(project=record.project, cwd=None if elsewhere else record.cwd, log=record.log)
         return replace(launch, params=plain, project=project, shell=None if record.local else record.shell)
     if launch.project and _present(launch.project.name, find_project) != launch.project:
         warnings.append(

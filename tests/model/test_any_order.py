@@ -53,6 +53,7 @@ class Model:
     epoch: int
     origin: int  # the offset after READY
     lines: list = dataclasses.field(default_factory=list, repr=False)
+    earlier: list = dataclasses.field(default_factory=list, repr=False)  # the lines of its earlier programs
     exit_code: int | None = None
     closed: bool = False
 
@@ -151,6 +152,25 @@ class Machine(RuleBasedStateMachine):
         else:
             await self._close(terminal)
 
+    @rule(terminal=terminals)
+    @on_loop
+    async def run_again(self, terminal):
+        if terminal.closed:
+            await self._call(terminal, "terminal.restart")
+            return
+        await self._check(terminal)
+        result = await self.rpc.call("terminal.restart", terminal=terminal.handle, force=not terminal.refusal)
+        for subscriber in self._subscribers_of(terminal):
+            self.subscribers.remove(subscriber)
+            while not subscriber.stream.count("terminal.exited"):
+                await subscriber.stream.step()
+            self._check_received(subscriber)
+        stream = await Stream.open(self.rpc, terminal.handle, offset=result["offset"], epoch=terminal.epoch)
+        await stream.until(b"\r\nREADY\r\n")
+        await self.rpc.call("terminal.unsubscribe", subscription=stream.id)
+        terminal.pid, terminal.origin, terminal.exit_code = result["terminal"]["pid"], stream.offset, None
+        terminal.earlier, terminal.lines = [*terminal.earlier, terminal.lines], []
+
     @rule(how=stops)
     @on_loop
     async def restart(self, how):
@@ -210,6 +230,9 @@ class Machine(RuleBasedStateMachine):
         await self._catch_up(Subscriber(terminal, stream, resets=0))
         await self.rpc.call("terminal.unsubscribe", subscription=stream.id)
         read = await lines(self.rpc, terminal.handle)
+        for printed in terminal.earlier:
+            read = read[read.index("READY") + 1 :]
+            assert read[: len(printed)] == printed
         assert read[read.index("READY") + 1 :] == terminal.lines
         for subscriber in self._subscribers_of(terminal):
             await self._catch_up(subscriber)

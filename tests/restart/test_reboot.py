@@ -89,7 +89,9 @@ async def test_a_real_agent_goes_on_with_its_conversation(tmp_path_factory, name
             (answer,) = re.findall(r"ANSWER-\d+-END", (await talk.prompt("First DOSAY one"))["answer"])
             file = talk.daemon.home / "terminals" / f"{talk.handle}.launch"
             await eventually(lambda: json.loads(file.read_text())["conversation"])
-            await eventually(lambda: name != "claude" or has_stored(sandbox.home / ".claude/projects", answer))
+            await eventually(
+                lambda: name != "claude" or has_stored(sandbox.home / ".claude/projects", answer)
+            )
 
             await talk.daemon.disconnect()
             talk.daemon.reboot()

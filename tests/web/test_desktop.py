@@ -87,6 +87,15 @@ def test_titles_and_folders_are_live_and_stay_text(desktop, daemon, create):
     expect(desktop.page.locator("img:not(.logo), b, i")).to_have_count(0)
 
 
+def test_an_open_terminal_follows_its_restart(desktop, daemon, create):
+    create("job", command="echo . >> runs; echo run-$(wc -l < runs)")
+    desktop.open("job").sees("run-1")
+    daemon.call("terminal.restart", terminal="job", force=True)
+    desktop.sees("run-2")
+    desktop.open("job").enter("echo typed-$((1+1))")
+    desktop.sees("typed-2")
+
+
 def test_moving_between_terminals(desktop, create):
     for name in ("one", "two", "three"):
         create(name, command=f"printf 'in-%s\\n' {name}")

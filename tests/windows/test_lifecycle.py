@@ -40,6 +40,12 @@ async def test_terminals_end_with_the_daemon_and_come_back_lost_and_readable(win
     (shown,) = host.call("terminal.list")["terminals"]
     assert (shown["handle"], shown["status"], shown["exitCode"]) == (terminal["handle"], "lost", None)
     assert line in host.call("terminal.read", terminal="agent")["lines"]
+    host.call("terminal.restart", terminal="agent")
+    again = host.call("terminal.wait", terminal="agent", for_="text", pattern=r"^agent \d+$", since=0)[
+        "match"
+    ]
+    lines = host.call("terminal.read", terminal="agent")["lines"]
+    assert [text for text in lines if text.startswith("agent")] == [line, again]
     host.call("terminal.close", terminal="agent")
     assert host.call("terminal.list")["terminals"] == []
 

@@ -62,7 +62,8 @@ def _restart_lost(context: Context) -> int:
         try:
             result = context.call("terminal.restart", call)
         except OrcaError as error:
-            failed.append({"handle": handle, "error": {"code": error.code, "message": error.message}})
+            if error.data.get("reason") not in ("running", "restarting"):  # else another caller was first
+                failed.append({"handle": handle, "error": {"code": error.code, "message": error.message}})
             context.note(f"{name}: {error.message}")
             continue
         restarted.append(result | {"resumed": resumed})
