@@ -151,23 +151,24 @@ def _in_wsl(
     params = request.params
     wsl.check_program(params.argv[0] if params.argv else leading_program(params.command or "").strip("'\""))
     cwd = wsl.working_folder(params.cwd, request.project.path if request.project else host.home, shell, host)
-    argv = [shell.path, "-d", str(shell.distro), "--cd", cwd]
+    argv = wsl.client_argv(shell, cwd, host, prompt_marks=request.prompt_marks)
     startup = _typed(request, shell, params.argv and wsl.adapt_argv(params.argv), host)
-    return _through_client(shell.name, "wsl", argv, cwd, env, startup, host, warnings)
+    return _through_client(request, shell.name, "wsl", argv, cwd, env, startup, host, warnings)
 
 
 def _over_ssh(
     request: LaunchRequest, project: Project, given: Mapping[str, str], host: Host, warnings: list[str]
 ) -> LaunchPlan:
     cwd = ssh.working_folder(request.params.cwd, project)
-    argv = ssh.client_argv(request.params, project.runtime, cwd, given, host, request.keep_scrollback)
+    argv = ssh.client_argv(request, project.runtime, cwd, given, host)
     # The caller's variables are for the far side: here, PATH or LD_PRELOAD would change the client.
     env = environment.whole(host, request.login, {"ORCA_TERMINAL": request.handle}, {})
     checks.check_sizes(argv, env, host)
-    return _through_client("ssh", "ssh", argv, cwd, env, None, host, warnings)
+    return _through_client(request, "ssh", "ssh", argv, cwd, env, None, host, warnings)
 
 
 def _through_client(
+    request: LaunchRequest,
     shell: str,
     dialect: str,
     argv: list[str],
@@ -177,7 +178,7 @@ def _through_client(
     host: Host,
     warnings: list[str],
 ) -> LaunchPlan:
-    """The plan of a shell that ssh or wsl.exe starts for us. We cannot add our hook to it."""
+    """The plan of a shell that ssh or wsl.exe starts for us. The far side says if it takes no hook."""
     return LaunchPlan(
         shell=shell,
         dialect=dialect,
@@ -188,8 +189,8 @@ def _through_client(
         env=env,
         files={},
         startup=startup,
-        prompt_marks=False,
-        command_marks=False,
+        prompt_marks=request.prompt_marks,
+        command_marks=request.prompt_marks,
         local=False,
         warnings=warnings,
     )

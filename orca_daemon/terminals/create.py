@@ -223,7 +223,7 @@ def record_for(request: LaunchRequest, plan: LaunchPlan, mutation: Mutation | No
             list(plan.argv[1:]),
             params.argv or [],
             hooked=list(plan.hooked_argv),
-            command=params.command if plan.startup else None,
+            command=params.command,
             then_exit=params.exit_with_command,
             path=params.env.get("PATH", ""),
         ),

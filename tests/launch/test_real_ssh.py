@@ -19,6 +19,9 @@ class Sshd:
 
     def __init__(self, folder, login_shell):
         self.folder, self.home = folder, folder / "remote"
+        self.shell = os.path.basename(login_shell)
+        self.temp = folder / "tmp"
+        self.temp.mkdir()
         prepare_home(self.home)
         for key in ("host_key", "user_key"):
             subprocess.run(
@@ -28,7 +31,10 @@ class Sshd:
             self.port = probe.getsockname()[1]
         if os.getuid() == 0:
             os.makedirs("/run/sshd", exist_ok=True)  # root's sshd will not start without it
-        variables = " ".join(f"{k}={v}" for k, v in {"HOME": self.home, "LANG": "C.UTF-8", **QUIET}.items())
+        variables = " ".join(
+            f"{k}={v}"
+            for k, v in {"HOME": self.home, "TMPDIR": self.temp, "LANG": "C.UTF-8", **QUIET}.items()
+        )
         (folder / "sshd_config").write_text(
             f"ListenAddress 127.0.0.1:{self.port}\nHostKey {folder}/host_key\nPidFile none\n"
             f"AuthorizedKeysFile {folder}/user_key.pub\nStrictModes no\nPasswordAuthentication no\n"
@@ -98,7 +104,6 @@ async def test_a_plain_terminal_is_the_login_shell_in_the_projects_folder(sshd, 
     await sshd.add(rpc, "~/app")
     terminal = await rpc.create(project="far", cwd="src")
     await rpc.wait(terminal, "text", pattern="^far:~/app/src>")
-    assert (await rpc.refused("terminal.run", terminal=terminal, command="true")).code == "unsupported"
     await rpc.call("terminal.send", terminal=terminal, text="true\r~.\rexit 5\r")  # `~.` would hang up
     assert (await rpc.wait(terminal, "exit"))["exitCode"] == 5
 
@@ -116,7 +121,7 @@ async def test_the_host_key_question_is_left_to_the_user(sshd, rpc, recorder):
     await sshd.add(rpc, sshd.home)
     terminal = await rpc.create(project="far", argv=recorder.argv("a"))
     await rpc.wait(terminal, "text", pattern="continue connecting")
-    await rpc.wait(terminal, "idle")
+    assert (await rpc.wait(terminal, "blocked"))["program"]["name"] == "ssh"
     await rpc.call("terminal.send", terminal=terminal, text="yes", enter=True)
     assert (await recorder.result(rpc, terminal))["argv"] == ["a"]
 
@@ -142,3 +147,66 @@ async def test_a_restart_connects_again_and_spares_the_scrollback(sshd, rpc):
     await rpc.call("terminal.restart", terminal=terminal)
     await rpc.wait(terminal, "exit")
     assert await lines(rpc, terminal) == ["run 1 it's", "run 2 it's"]
+async def run(rpc, terminal, command):
+    result = await rpc.call("terminal.run", terminal=terminal, command=command, timeoutMs=30_000)
+    assert result["completed"], (result, await rpc.screen(terminal))
+    return result["exitCode"], result["output"].strip()
+
+
+@pytest.mark.parametrize("sshd", ["bash", "zsh", "fish3", "fish4", "nu", "pwsh"], indirect=True)
+async def test_run_with_statuses_and_the_folder_and_nothing_installed(sshd, rpc):
+    await sshd.add(rpc, "~")
+    terminal = await rpc.create(project="far")
+    assert await run(rpc, terminal, "sh -c 'command -v orca; echo é; exit 3'") == (3, "é")
+    assert await run(rpc, terminal, "cd /usr\nsh -c pwd") == (0, "/usr")
+    await rpc.wait(terminal, "prompt")
+    assert (await rpc.call("terminal.show", terminal=terminal))["terminal"]["cwd"] == "/usr"
+    assert await run(rpc, terminal, "sh -c 'env | grep -E \"^(__orca|ENV=|ZDOTDIR=)\"'") == (1, "")
+    assert not [path for path in sshd.temp.iterdir() if path.name.startswith("tmp.")]
+
+    launched = await rpc.create(project="far", argv=["sh", "-c", "echo up; read a; exit 6"])
+    await rpc.wait(launched, "text", pattern="^up")
+    assert (await rpc.refused("terminal.run", terminal=launched, command="true")).code == "terminal_busy"
+    await rpc.call("terminal.send", terminal=launched, enter=True)
+    assert (await rpc.wait(launched, "prompt"))["exitCode"] == 6
+    assert await run(rpc, launched, "echo after") == (0, "after")
+
+    commanded = await rpc.create(project="far", command="sh -c 'exit 6'")
+    assert (await rpc.wait(commanded, "prompt"))["exitCode"] == (None if sshd.shell in ("nu", "pwsh") else 6)
+    assert await run(rpc, commanded, "echo after") == (0, "after")
+
+
+@pytest.mark.parametrize(
+    ("sshd", "params", "cause"),
+    [
+        ("dash", {}, "(dash) has no hook"),
+        ("bash", {"env": {"TMPDIR": "/gone"}}, "mktemp"),
+        ("bash", {"env": {"A": "a" * 125_000}}, "no room"),
+    ],
+    indirect=["sshd"],
+)
+async def test_a_far_shell_with_no_hook_works_and_refuses_run(sshd, rpc, params, cause):
+    await sshd.add(rpc, "~")
+    terminal = await rpc.create(project="far", **params)
+    for method, more in (("run", {"command": "true"}), ("wait", {"for_": "prompt"})):
+        error = await rpc.refused(f"terminal.{method}", terminal=terminal, **more)
+        assert (error.code, cause in error.message) == ("unsupported", True), error.message
+    await rpc.call("terminal.send", terminal=terminal, text="exit 5", enter=True)
+    assert (await rpc.wait(terminal, "exit"))["exitCode"] == 5
+
+
+@pytest.mark.parametrize("sshd", ["zsh"], indirect=True)
+async def test_the_far_users_own_zdotdir_is_kept(sshd, rpc):
+    (sshd.home / "z").mkdir()
+    (sshd.home / "z/.zshrc").write_text("mine=yes\n")
+    await sshd.add(rpc, "~")
+    terminal = await rpc.create(project="far", env={"ZDOTDIR": str(sshd.home / "z")})
+    assert await run(rpc, terminal, "echo $mine ${ZDOTDIR:t}") == (0, "yes z")
+
+
+async def test_a_far_profile_that_hands_the_terminal_over_is_reported(sshd, rpc):
+    (sshd.home / ".bash_profile").write_text("printf '\\033[?1049h'; exec cat\n")
+    await sshd.add(rpc, "~")
+    terminal = await rpc.create(project="far", argv=["true"])
+    result = await rpc.call("terminal.wait", terminal=terminal, for_="prompt")
+    assert (result["reason"], "another program" in result["warnings"][0]) == ("not_launched", True)

@@ -6,20 +6,18 @@ variables and the command all travel in ssh's own remote command.
 
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from orca_daemon.launch import checks, environment, lookup, paths
 from orca_daemon.launch.host import Host
-from orca_daemon.launch.shells.quoting import octal, quote_posix
-from orca_daemon.launch.shells.scripts import script
+from orca_daemon.launch.model import LaunchRequest
+from orca_daemon.launch.runtimes import far_side
+from orca_daemon.launch.shells.quoting import quote_posix
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.hosts import Project, ProjectRuntime
-from orca_daemon.protocol.terminals import CreateParams
 
 # ssh_config can paste either name into a ProxyCommand, so neither may hold anything that a shell acts on.
 _NAMES = {"host": re.compile(r"[\w:][\w.:%+@-]*"), "user": re.compile(r"\w[\w.@+\\-]*")}
-# What sh, csh, fish, nu or pwsh would not keep between single quotes, and what printf acts on.
-_NOT_LITERAL = re.compile(r"['\\%!\x00-\x1f\x7f‘’‚‛]")
 
 
 def check_runtime(runtime: ProjectRuntime, host: Host) -> None:
@@ -45,45 +43,47 @@ def working_folder(cwd: str | None, project: Project) -> str:
     return cwd if paths.is_in_home(cwd) else posixpath.join(project.path, cwd)
 
 
-def _remote_command(params: CreateParams, folder: str, env: Mapping[str, str], keep_scrollback: bool) -> str:
+def _script(request: LaunchRequest, folder: str, env: Mapping[str, str]) -> str:
+    params = request.params
     for name in env:
         if not environment.is_identifier(name):
             raise checks.invalid(f"env has the name {name[:80]!r}; over SSH use only letters, digits and _.")
+    place = '"$HOME"' + quote_posix(folder[1:]) if paths.is_in_home(folder) else quote_posix(folder)
+    variables = " ".join(f"{name}={quote_posix(value)}" for name, value in env.items())
     words = params.argv or ([] if params.command is None else [params.command])
-    text = script(
-        "remote.sh",
-        folder='"$HOME"' + quote_posix(folder[1:]) if paths.is_in_home(folder) else quote_posix(folder),
-        env=" ".join(f"{name}={quote_posix(value)}" for name, value in env.items()),
+    return far_side.script_word(
+        prompt_marks=request.prompt_marks,
+        keep_scrollback=request.keep_scrollback,
+        setup=f"cd -- {place} || exit\nexport {variables}",
         kind="argv" if params.argv else "command" if words else "shell",
-        scrollback="" if keep_scrollback else r"\033[3J",
-        after="exit" if params.exit_with_command else "stay",
-        words=" ".join(map(quote_posix, words)),
+        words=words,
+        stay=not params.exit_with_command,
     )
-    # sshd gives this to the user's login shell, which could be any. All of them read plain single quotes
-    # alike, so the script travels in those, with risky characters as escapes that printf turns back.
-    command = f"exec /bin/sh -c 'eval \"$(printf \"$1\")\"' sh '{_NOT_LITERAL.sub(octal, text)}'"
-    checks.check_size(
-        len(command.encode()), checks.MAX_LINUX_STRING, "The command with env, encoded for SSH,"
-    )
-    return command
+
+
+def _remote_command(*words: str) -> str:
+    """sshd gives this to the user's login shell, which could be any. All read plain single quotes alike."""
+    return f"exec /bin/sh -c '{far_side.RUNS_FIRST_WORD}' sh " + " ".join(f"'{word}'" for word in words)
 
 
 def client_argv(
-    params: CreateParams,
-    runtime: ProjectRuntime,
-    folder: str,
-    env: Mapping[str, str],
-    host: Host,
-    keep_scrollback: bool,
+    request: LaunchRequest, runtime: ProjectRuntime, folder: str, env: Mapping[str, str], host: Host
 ) -> list[str]:
     check_runtime(runtime, host)  # the project store is a file that anyone may have edited
     if not (client := next(lookup.on_path(host, "ssh"), None)):
         raise OrcaError("spawn_failed", "ssh is not on the daemon's PATH. Install the OpenSSH client.")
     # Without `-e none`, a pasted line that starts with "~." would hang up.
     argv = [client, "-tt", "-e", "none", "-o", "RemoteCommand=none"]
-    if params.exit_with_command:
+    if request.params.exit_with_command:
         argv += ["-o", "LogLevel=ERROR"]  # no "Connection closed" after the program's output
     for flag, value in (("-F", runtime.config_file), ("-l", runtime.user), ("-p", runtime.port)):
         if value is not None:
             argv += [flag, str(value)]
-    return [*argv, "--", str(runtime.host), _remote_command(params, folder, env, keep_scrollback)]
+    script = _script(request, folder, env)
+    size = len(_remote_command(script).encode())
+    checks.check_size(size, checks.MAX_LINUX_STRING, "The command with env, encoded for SSH,")
+
+    def build(hooks: Sequence[str]) -> list[str]:
+        return [*argv, "--", str(runtime.host), _remote_command(script, *hooks)]
+
+    return far_side.with_hooks(build, host) if request.prompt_marks else build(())

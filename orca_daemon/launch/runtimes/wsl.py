@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from orca_daemon.launch import checks, lookup, paths
 from orca_daemon.launch.host import WSL_BOOT_SECONDS, Host
+from orca_daemon.launch.runtimes import far_side
 from orca_daemon.launch.runtimes.windows import shims
 from orca_daemon.launch.shells.detection import InstalledShell
 
@@ -29,6 +30,22 @@ def working_folder(cwd: str | None, base: str, shell: InstalledShell, host: Host
     if host.output_of(probe, WSL_BOOT_SECONDS) is None:
         raise checks.invalid(f"cwd {folder!r} is not a folder in the WSL distro {shell.distro}.")
     return folder
+
+
+def client_argv(shell: InstalledShell, folder: str, host: Host, *, prompt_marks: bool) -> list[str]:
+    argv = [shell.path, "-d", str(shell.distro), "--cd", folder]
+    if not prompt_marks:
+        return argv
+    # With --exec no shell reads these words, and WSL still sets SHELL to the user's login shell.
+    argv += [
+        "--exec",
+        "/bin/sh",
+        "-c",
+        far_side.RUNS_FIRST_WORD,
+        "sh",
+        far_side.script_word(prompt_marks=True),
+    ]
+    return far_side.with_hooks(lambda hooks: [*argv, *hooks], host)
 
 
 def shared_variables(given: Mapping[str, str], env: Mapping[str, str]) -> dict[str, str]:

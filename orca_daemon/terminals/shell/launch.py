@@ -140,11 +140,14 @@ class Launch:
             return self._target.was_replaced() or self.age > _STUCK_SECONDS
         return self.state is State.UNMARKED
 
+    def expect_no_marks(self) -> None:
+        self._prompt_marks = self._command_marks = False
+
     def on_mark(self, kind: str) -> None:
         if self.state in _UNTYPED and self._has_command:
             # Acted on by the next look: marks that are already on their way must not pass for the launch's.
             self._marked, self._sight = kind == "B", None
-        elif kind == "B":
+        elif kind == "B" or (kind == "C" and self.state in _UNTYPED):
             self._advance(Event.PROMPT)
         elif kind == "C":
             self._advance(Event.COMMAND_BEGAN)

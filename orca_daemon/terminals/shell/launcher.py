@@ -101,16 +101,19 @@ class Launcher:
 
     def look(self, *, marked: bool) -> Sight:
         screen, record = self.output.screen.live, self.record
-        marks_due = record.prompt_marks and not marked and not self.was_replaced()
+        # ssh puts the tty in raw mode once it is connected. Until then it may have a question of its own.
+        discipline = self.pty.line_discipline() if record.dialect == "ssh" else None
+        connecting = bool(discipline and discipline.canonical)
+        greeted = self.prompt.greeting is not None
+        marks_due = record.local and record.prompt_marks and not greeted and not self.was_replaced()
+        if marks_due and record.greets and record.command_marks and self.pty.foreground_pid() == self.pty.pid:
+            marked = False  # by a start-up file, or by fish's `read`: our hook greets before it marks
         signs = read_signs(
-            self.pty,
-            screen,
-            local=record.local,
-            marked=marked,
-            marks_due=marks_due,
-            greeted=self.prompt.greeting is not None,
+            self.pty, screen, local=record.local or connecting, marked=marked, marks_due=marks_due
         )
         sight = judge(signs)
+        if not record.local and record.prompt_marks and signs.alternate and not marked:
+            sight = Sight.PROGRAM
         same_reader = signs.front == self._signs.front and signs.reads is not False
         if self._answering and same_reader and sight is Sight.BUSY:
             return Sight.QUESTION  # half an answer makes the line look like none
@@ -189,21 +192,22 @@ class Launcher:
             await asyncio.to_thread(self.files.write, typed.files)
 
     def _describe(self, state: State) -> Startup:
-        front, launch = self._signs.front, bool(self.pending.text)
+        front, launch = self._signs.front, self.pending.wanted
         if state in _GONE:
             name = one_line(front.name) if front and not front.is_shell else "another program"
             cause = f"The shell's start-up files handed the terminal to {name}"
             if not launch:
                 return Startup("handed_over", f"{cause}, so it shows no prompt. {_REMEDY}")
-            if state is State.ABANDONED:
+            if state is State.ABANDONED and self.pending.text:
                 return Startup("abandoned", f"{cause}, so the command was never started. {_REMEDY}")
             return Startup("handed_over", f"{cause}, so the command has not been started. {_REMEDY}")
-        then = " The command will start at the first prompt." if launch else ""
+        then = " The command will start after that." if launch else ""
         if state is State.STUCK:
             return Startup("stuck", f"The shell's start-up files have not finished.{then}")
         text = one_line(self._signs.text)
         asked = f" ({text})" if text else ""
-        return Startup("question", f"The shell's start-up files wait for an answer{asked}. Send one.{then}")
+        who = "The shell's start-up files wait" if self.record.local else "ssh waits"
+        return Startup("question", f"{who} for an answer{asked}. Send one.{then}")
 
 
 def was_replaced(pid: int, arguments: list[str]) -> bool:

@@ -74,7 +74,9 @@ class Prompt:
                 self._note_command_line(screen)
         if sign is Sign.COMMAND_BEGAN:
             self.greeted = False
-        elif sign is Sign.COMMAND_ENDED:
+        elif (
+            sign is Sign.COMMAND_ENDED and self.phase is not Phase.PROMPTING
+        ):  # else it is part of the prompt
             self.status = mark.status
             if self.phase is Phase.RUNNING:
                 self.draft = ""  # the command probably read it. If it did not, the line is still TOUCHED

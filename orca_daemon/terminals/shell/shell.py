@@ -18,7 +18,7 @@ from orca_daemon.terminals.input.queue import InputQueue
 from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.shell import greeting, stored, unhooked
 from orca_daemon.terminals.shell.command import Command
-from orca_daemon.terminals.shell.greeting import HOOK_QUERY, Greeting, Take
+from orca_daemon.terminals.shell.greeting import HOOK_QUERY, Greeting, Take, Unhooked
 from orca_daemon.terminals.shell.launch import State
 from orca_daemon.terminals.shell.launcher import Launcher, was_replaced
 from orca_daemon.terminals.shell.offer import Offer, Outcome
@@ -30,6 +30,7 @@ from orca_daemon.terminals.storage.memory import Memory, Slot
 from orca_daemon.terminals.storage.record import PendingLaunch, Record
 
 _STARTING_SECONDS = 1.0  # between checks that a starting shell can still give marks
+_FAR_LAUNCH = b";launch=1"
 
 
 class Shell:
@@ -59,6 +60,7 @@ class Shell:
         self._queue: InputQueue | None = None
         self.launcher: Launcher | None = None  # until the launch is over
         self._on_change: Callable[[], None] | None = None
+        self._in_far_launch = False  # from a launch's mark in remote.sh until the first prompt
         self._launched = record.launch or PendingLaunch(None, [])
 
     def start(
@@ -135,7 +137,7 @@ class Shell:
             and not self.launcher
         ):
             return self._record.unlaunched  # it was given up under an earlier daemon
-        if not startup or startup.state == "starting" or (of_launch and not self._launched.text):
+        if not startup or startup.state == "starting" or (of_launch and not self._launched.wanted):
             return None
         return startup.message
 
@@ -223,6 +225,9 @@ class Shell:
         promised = record.command_marks if of_commands else record.prompt_marks or not unseen
         if unseen:
             self.refuse_if_held_up(patient=not of_commands)
+        if record.unhooked and not self.prompt.greeting and (of_commands or not self.prompt.prompt_end):
+            message = f"{record.unhooked} Until then use send, and wait for text."
+            raise OrcaError("unsupported", message, reason="no_hook")
         missing = unseen and self.launcher and self.launcher.launch.marks_missing
         if promised and missing and self._pty:
             raise unhooked.no_hook(self._pty)
@@ -243,6 +248,10 @@ class Shell:
         text = ring.tail(mark.start, mark.end)
         if self.offer and self.offer.hides(text):
             return
+        if _FAR_LAUNCH in text or mark.kind == "B":
+            self._in_far_launch = mark.kind != "B"
+        elif mark.kind == "D" and self._in_far_launch:  # of the shell that starts after it, which ran nothing
+            mark = mark._replace(status=prompt.status)
         if mark.kind == "C":
             self.command_start = mark.end
         elif mark.kind == "B" and self._pty:
@@ -266,8 +275,21 @@ class Shell:
             self.littered = self.littered or self.prompt.phase is not Phase.READY
         elif isinstance(said := greeting.parse(query), Greeting):
             self._on_greeting(said)
+        elif isinstance(said, Unhooked):
+            self._on_unhooked(said)
         elif said and self._queue is not None:
             self._on_take(said, self._queue)
+
+    def _on_unhooked(self, said: Unhooked) -> None:
+        record = self._record
+        if record.local or self.prompt.greeting:
+            return
+        record.unhooked = unhooked.far_cause(said)
+        record.prompt_marks = record.command_marks = self.prompt.command_marks = False
+        self._memory.store_record(record)
+        if self.launcher:
+            self.launcher.launch.expect_no_marks()
+        self._output.changes.announce()
 
     def _on_greeting(self, said: Greeting) -> None:
         prompt, job = self.prompt, None

@@ -44,7 +44,6 @@ class Signs(NamedTuple):
     front: Front | None  # None where the system does not tell, as behind ssh
     marked: bool = False  # the last mark was the end of a prompt
     marks_due: bool = False  # the shell has our hook, so a prompt of its own would be marked
-    greeted: bool = False  # our hook has spoken, so the start-up files are over
     raw: bool = False  # the tty passes on single keys
     reads: bool | None = None  # None if it waits for something that may be input, or that is not known
     bracketed_paste: bool = False
@@ -64,23 +63,20 @@ def judge(signs: Signs) -> Sight:
             return Sight.QUESTION if asks and not signs.alternate else Sight.PROGRAM
         return Sight.QUESTION if signs.reads or asks else Sight.BUSY
     plain = front.name in _PLAIN_SHELLS
-    if front.name == "fish" and asks and not signs.greeted:  # fish 4 marks the prompt of its `read` too
-        return Sight.QUESTION
     if signs.marked and (signs.raw or signs.reads):
         return Sight.PROMPT
     if signs.reads is False:
         return Sight.BUSY
-    if signs.bracketed_paste and not (signs.marks_due and asks):
-        return Sight.LINE_EDITOR
+    if signs.bracketed_paste:  # `read` can start the line editor too. fish cannot lose our hook
+        is_read = signs.marks_due and (asks or front.name == "fish")
+        return Sight.QUESTION if is_read else Sight.LINE_EDITOR
     no_prompt = not plain and (not signs.raw or (signs.marks_due and signs.reads))
     if not signs.marked and (asks or (signs.reads and text and no_prompt)):
         return Sight.QUESTION
     return unclear
 
 
-def read_signs(
-    pty: Pty, screen: Screen, *, local: bool, marked: bool, marks_due: bool, greeted: bool
-) -> Signs:
+def read_signs(pty: Pty, screen: Screen, *, local: bool, marked: bool, marks_due: bool) -> Signs:
     discipline = pty.line_discipline()
     front = _front(pty, screen) if local and discipline else None
     reads = None
@@ -90,7 +86,6 @@ def read_signs(
     return Signs(
         front,
         marked=marked,
-        greeted=greeted,
         marks_due=marks_due and front is not None and front.pid == pty.pid,
         raw=bool(discipline and not discipline.canonical),
         reads=reads,

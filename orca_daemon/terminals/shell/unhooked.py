@@ -8,11 +8,16 @@ from orca_daemon.agents import identify
 from orca_daemon.launch.shells import dialects, rc
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.pty.interface import Pty
-from orca_daemon.terminals.shell.greeting import Greeting
+from orca_daemon.terminals.shell.greeting import Greeting, Unhooked
 
 _BUSY = "The shell is busy with another command. Wait for the prompt, or send an interrupt."
 _LEAD_ELSEWHERE = ("ssh", "autossh", "sshpass", "docker", "podman", "kubectl", "wsl")
 _LEAD_TO_A_SHELL = (*_LEAD_ELSEWHERE, "sudo", "su", "doas")
+_FAR_CAUSES = {
+    "shell": "only bash, zsh, fish, nu and PowerShell have one. Make one of those the login shell there",
+    "size": "the command and its variables left no room for it on the command line. Shorten them",
+    "file": "`mktemp -d` failed there. Give TMPDIR a folder that can be written",
+}
 
 
 def _foreground(pty: Pty) -> tuple[str, bool]:
@@ -45,6 +50,10 @@ def no_hook(pty: Pty) -> OrcaError:
             "lines that `orca shell hook SHELL` prints for its rc file."
         )
     return OrcaError("unsupported", f"{advice} Until then use send, and wait for text.", reason="no_hook")
+
+
+def far_cause(said: Unhooked) -> str:
+    return f"The login shell on the far side ({said.shell}) has no hook, because {_FAR_CAUSES[said.why]}."
 
 
 def busy(pty: Pty, *, line_editor: bool) -> OrcaError:

@@ -35,6 +35,11 @@ class PendingLaunch(msgspec.Struct):
     then_exit: bool = False
     path: str = ""  # the PATH that the caller gave
 
+    @property
+    def wanted(self) -> bool:
+        """Whether there is a program to start. Over SSH it travels with the connection, and has no text."""
+        return bool(self.text or self.program or self.command)
+
 
 class Record(_Stored, kw_only=True):
     handle: str
@@ -74,6 +79,7 @@ class Record(_Stored, kw_only=True):
     def started_at(self) -> datetime:
         return self.restarted_at or self.created_at
 
+    unhooked: str | None = None  # why the shell behind ssh or wsl.exe has no hook
     unlaunched: str | None = None  # why its launch was never typed, until another command begins
 
     def for_disk(self) -> bytes:
