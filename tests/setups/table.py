@@ -15,7 +15,7 @@ class Setup(NamedTuple):
     profile: str  # `{0}` and `{1}` stand for what it needs
     needs: tuple = ()  # programs by name, and files
     files: tuple[tuple[str, str], ...] = ()
-    # Proof that the set-up is at work, and that our hook has not broken it: a command, and part of its output.
+    # Proof that the set-up is still at work beside our hook: a command, and part of its output.
     proof: tuple[str, str] | None = None
     prompt: str = ""  # or else a part of the prompt
 
@@ -78,15 +78,18 @@ SETUPS = {
 
 if CLONES:
     _P10K = (
-        "[[ ! -r ~/.cache/p10k-instant-prompt-$USERNAME.zsh ]] || source ~/.cache/p10k-instant-prompt-$USERNAME.zsh\n"
-        "sleep 0.5; POWERLEVEL9K_DISABLE_GITSTATUS=true\n"  # which would download a program
-        "source {0}/powerlevel10k.zsh-theme; source {0}/config/p10k-lean.zsh\n"
+        "for f in ~/.cache/p10k-instant-prompt-*.zsh(N); source $f\n"
+        "sleep 0.5; source {0}/config/p10k-lean.zsh\n"
+        "POWERLEVEL9K_DISABLE_GITSTATUS=true\n"  # which would download a program
+        "POWERLEVEL9K_LEFT_PROMPT_ELEMENTS=(dir newline prompt_char)\n"
+        "source {0}/powerlevel10k.zsh-theme\n"
         "POWERLEVEL9K_TRANSIENT_PROMPT=always POWERLEVEL9K_TERM_SHELL_INTEGRATION=true"
     )
     SETUPS |= {
         "oh-my-zsh": Setup(
             "zsh",
-            "ZSH={0} ZSH_THEME=robbyrussell plugins=(git); zstyle :omz:update mode disabled; source $ZSH/oh-my-zsh.sh",
+            "ZSH={0} ZSH_THEME=robbyrussell plugins=(git)\n"
+            "zstyle :omz:update mode disabled; source $ZSH/oh-my-zsh.sh",
             (Path(CLONES, "ohmyzsh"),),
             prompt="➜",
         ),

@@ -1,6 +1,6 @@
 """The same behaviours under every set-up. One terminal shows them all, since starting one is the slow part.
 
-A command that fails ends in `&& true`, because `set -e` would end the shell otherwise, as it does for a person.
+A command that fails ends in `&& true`, or `set -e` would end the shell, as it does for a person.
 """
 
 import pytest
