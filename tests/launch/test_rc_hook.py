@@ -16,6 +16,7 @@ from tests.support.shells import PROFILES, RUN_SHELLS, Shell, prepare_home, shel
 from tests.terminals.helpers import show
 
 RC_FILES = PROFILES | {"bash": ".bashrc"}
+PROMPTS = {"bash": "[#$] $", "zsh": "[#%] $", "fish": "~[#>] $", "nu": "^~> ", "pwsh": "^PS .*> $"}
 
 
 def install(home, family, more=""):
@@ -41,19 +42,18 @@ async def test_a_nested_shell_is_refused_with_the_remedy_and_then_followed(name,
     shell.write(RC_FILES[family], "")
     terminal = await rpc.create()
     await rpc.wait(terminal, "prompt")
-    await rpc.call("terminal.send", terminal=terminal, text=f"clear; exec {program}", enter=True)
-    await rpc.wait(terminal, "text", pattern=r"(?s)\A(?:.*[#$%>] ?)\z", timeoutMs=20_000)
-    await rpc.wait(terminal, "idle", idleMs=2000 if name == "pwsh" else 700)
+    sent = await rpc.call("terminal.send", terminal=terminal, text=f"exec {program}", enter=True)
+    await rpc.wait(terminal, "text", pattern=PROMPTS[family], since=sent["offset"])
     refusal = await rpc.refused("terminal.run", terminal=terminal, command="true")
     assert (refusal.code, f"orca shell hook {family}" in refusal.message) == ("unsupported", True), refusal
 
     # With no variable of ours, as under `sudo -i`.
     install(shell.home, family)
     terminal = await rpc.create()
-    assert (await shell.run(terminal, f"env -u ORCA_TERMINAL {program}"))[1] is not None
+    await shell.run(terminal, f"env -u ORCA_TERMINAL {program}")
     await check_followed(shell, terminal)
     await shell.run(terminal, "exit")
-    assert await shell.run(terminal, "echo $BASH_VERSINFO$SHLVL") != (0, "")
+    assert await shell.run(terminal, "echo $ORCA_TERMINAL") == (0, terminal)
     assert (await show(rpc, terminal))["cwd"] == str(shell.home)
 
 

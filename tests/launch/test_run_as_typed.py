@@ -53,9 +53,7 @@ async def test_the_editors_state_does_not_matter(shell):
 async def test_no_pager_starts_and_the_history_holds_the_command(shell):
     env = {"PAGER": "less", "MANPAGER": "most"}
     terminal = await shell.rpc.create(env=env, rows=10)
-    assert (await shell.run(terminal, "git init -q; seq 100 | tee a; git add a".replace("seq", "env seq")))[
-        0
-    ] == 0
+    await shell.run(terminal, "sh -c 'git init -q; seq 100 >a; git add a'")
     assert (await shell.run(terminal, "git diff --cached"))[1].endswith("+100")
     assert "git diff --cached" in await recalled(shell, terminal)
     await shell.run(terminal, "echo one\necho two")

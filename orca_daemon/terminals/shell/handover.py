@@ -20,9 +20,9 @@ HALF_TYPED = "Something is already typed at the prompt. Send Enter to run it, or
 
 _REPEAT_SECONDS = 0.5  # an editor that waited for the rest of a key, as after Escape, has used up the first
 _INTERRUPT_SECONDS = 1.5  # an unread answer can leave it in a search, which only Ctrl-C is sure to end
-_LEAST_SECONDS, _MOST_SECONDS = 4.0, 10.0  # for the hook to ask, whatever the caller's own timeout
+_LEAST_SECONDS, _MOST_SECONDS = 5.0, 10.0  # for the hook to ask, whatever the caller's own timeout
 _START_SECONDS = 1.0  # for the command to begin, before other input is let through
-_LITTERED_BY_ANSWERS = ("bash", "zsh")  # the other editors know an answer from typing
+_LITTERED_BY_ANSWERS = ("bash", "zsh", "pwsh")  # the other editors know an answer from typing
 
 
 @dataclass(slots=True)
@@ -78,17 +78,19 @@ class Handover:
             self.queue.add_urgent(knock)
             stuck = offer.over_litter and hook.dialect in _LITTERED_BY_ANSWERS and shell.littered
             if stuck and not await self._until(answered, _INTERRUPT_SECONDS) and shell.at_prompt():
-                await self._interrupt(offer, knock, give_up)
+                await self._interrupt(offer, knock)
         await self._until(answered, give_up - time.monotonic())
 
-    async def _interrupt(self, offer: Offer, knock: bytes, give_up: float) -> None:
+    async def _interrupt(self, offer: Offer, knock: bytes) -> None:
         """Press Ctrl-C, and knock at the prompt that follows. A hook that asks before it is about to die."""
         shell, before = self.shell, self.shell.prompt.greeting
         offer.paused = True
         self.queue.add_urgent(b"\x03")
-        patience = give_up - time.monotonic()
-        if await self._until(lambda: shell.prompt.greeting is not before and shell.at_prompt(), patience):
-            offer.paused = False
+        await self._until(
+            lambda: shell.prompt.greeting is not before and shell.at_prompt(), _INTERRUPT_SECONDS
+        )
+        offer.paused = False
+        if shell.at_prompt():
             self.queue.add_urgent(knock)
 
     async def _until(self, condition: Callable[[], bool], seconds: float) -> bool:

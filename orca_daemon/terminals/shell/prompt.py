@@ -2,6 +2,7 @@
 
 import re
 import time
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
@@ -14,6 +15,7 @@ T = TypeVar("T")
 
 SETTLE_SECONDS = 0.15  # for a shell to show, or to take, input that it already has
 _KEPT = 32  # echoes and typed lines remembered, for waits that look back
+_KEPT_ROWS = 128
 _LINE_BYTES = 4096
 _EDITS = re.compile("([\r\n\x03\x15\x7f\b])")
 _PASTE = re.compile(r"\x1b\[200~(.*)\x1b\[201~", re.DOTALL)
@@ -27,6 +29,7 @@ class Span:
     start: int
     end: int | None = None  # None while it is open
     status: int | None = None
+    handed: int = 0  # for an edit: how many lines `run` put in the editor
 
 
 class TypedLine(NamedTuple):
@@ -49,10 +52,13 @@ class Prompt:
     empty_row: tuple[int, str] | None = (
         None  # where the prompt ended: the cursor's column, and its row's text
     )
+    input_line: int = 0  # the number of that row's line
     # These let a text wait tell the echo of a command from its output.
     typed: list[TypedLine] = field(default_factory=list)  # entered lines that the reader shows back
     editing: list[Span] = field(default_factory=list)  # from the first key at a prompt to its command's start
     command_lines: list[str] = field(default_factory=list)  # as the screen showed them, with their prompt
+    # The other lines that showed those commands. Output may have the same text, so each is known by its place.
+    command_rows: list[tuple[int, int]] = field(default_factory=list)  # see `row_key`
     greeting: Greeting | None = None  # the latest
     greeted: bool = False  # no command has begun since, so the prompt is that shell's
 
@@ -119,6 +125,8 @@ class Prompt:
     def on_handed(self, command: str, offset: int) -> None:
         """The hook has taken a command, and will enter it as one line."""
         self._begin_editing(offset)
+        if self.editing:
+            self.editing[-1].handed = command.count("\n") + 1
         for line in command[-_LINE_BYTES:].split("\n")[-_KEPT:]:
             if line := line.strip():
                 _remember(self.typed, TypedLine(offset, time.monotonic(), line))
@@ -137,6 +145,12 @@ class Prompt:
         text, prompt = screen.visible()[row], self.empty_row[1]
         return text == prompt or text.startswith(prompt + " " * 8)  # a prompt may have a part at the right
 
+    def entered_in(self, span: Span) -> list[str]:
+        """The lines that were entered during an edit, or ahead of it."""
+        earlier = [other.end for other in self.editing if other.end is not None and other.end <= span.start]
+        start, end = max(earlier, default=0), span.end
+        return [t.text for t in self.typed if start <= t.offset and (end is None or t.offset <= end)]
+
     def _see(self, sign: Sign) -> None:
         self.phase = PHASES[self.phase].get(sign, self.phase)
 
@@ -151,14 +165,36 @@ class Prompt:
     def _note_prompt(self, end: int, screen: Screen) -> None:
         column, row = screen.cursor
         self.prompt_end, self.empty_row = end, (column, screen.visible()[row])
+        self.input_line = screen.cursor_line
         if self.line is not Line.EMPTY:
             self.settled_at = time.monotonic() + SETTLE_SECONDS
             self._begin_editing(end)
 
     def _note_command_line(self, screen: Screen) -> None:
         cursor_line = screen.cursor_line
-        if above := [text for number, text in screen.visible_lines() if number <= cursor_line and text]:
-            _remember(self.command_lines, above[-1][-_LINE_BYTES:])
+        above = [(number, text) for number, text in screen.visible_lines() if number <= cursor_line and text]
+        if not above:
+            return
+        span, last = self.editing[-1], above[-1]
+        if span.handed <= 1:
+            _remember(self.command_lines, last[1][-_LINE_BYTES:])
+            del above[-1]
+        typed = self.entered_in(span)
+        self.command_rows += [
+            row_key(line)
+            for line in above
+            if line[0] >= cursor_line - span.handed or (line[0] >= self.input_line and holds(line[1], typed))
+        ]
+        del self.command_rows[:-_KEPT_ROWS]
+
+
+def row_key(line: tuple[int, str]) -> tuple[int, int]:
+    """A line of the terminal's own screen, as its number and a digest of its text."""
+    return line[0], zlib.crc32(line[1].encode(errors="replace"))
+
+
+def holds(text: str, typed: list[str]) -> bool:
+    return any(line in text for line in typed)
 
 
 def _remember(items: list[T], item: T) -> None:

@@ -117,7 +117,7 @@ class Runner:
                 elif free:
                     raise OrcaError("terminal_busy", HALF_TYPED)
                 else:
-                    raise unhooked.busy(self.pty, line_editor=self._another_editor_reads())
+                    raise self._busy()
             if not await self.output.changes.wait_before(deadline, left):
                 break
         return False
@@ -125,13 +125,16 @@ class Runner:
     def _is_free(self) -> bool:
         return self.shell.at_prompt() and not self.shell.input_pending and not self.shell.offer
 
-    def _another_editor_reads(self) -> bool:
-        """Whether a line editor has started since the last command began, and has not greeted us."""
-        prompt, discipline = self.shell.prompt, self.pty.line_discipline()
-        if prompt.greeted or self.shell.offer or not discipline or discipline.canonical:
-            return False
-        # The shell's own `read -n` is in raw mode too, and PowerShell always is.
-        return not self.shell.in_foreground() or prompt.ready or self.output.screen.live.bracketed_paste
+    def _busy(self) -> OrcaError:
+        shell, discipline = self.shell, self.pty.line_discipline()
+        raw = discipline is not None and not discipline.canonical
+        if not raw or shell.prompt.greeted or shell.offer:
+            return unhooked.busy(self.pty, may_be_new=False)
+        # The shell that greeted us is in raw mode too while it runs `read -n`, and PowerShell always is.
+        editor = self.output.screen.live.bracketed_paste
+        new = not shell.in_foreground() or (editor and shell.was_replaced())
+        last = shell.prompt.greeting
+        return unhooked.busy(self.pty, may_be_new=new, known=last.dialect if last else None, editor=editor)
 
     def _settled_at(self) -> float:
         """When the shell will have shown, or taken, all the input that it has."""

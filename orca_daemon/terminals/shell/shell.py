@@ -50,7 +50,7 @@ class Shell:
         self.command: Command | None = None  # of the latest `run`
         self.offer: Offer | None = None  # while a `run` gives its command to the hook
         # Since the last `run`, a program has sent a query, and may have left the answer unread.
-        self.littered = True
+        self.littered = False
         self.command_start: int | None = None  # the offset after the latest C mark
         self._record = record
         self._memory = memory

@@ -35,6 +35,8 @@ class _Stored(msgspec.Struct, rename="camel"):
     typed: list[TypedLine]
     editing: list[Span]
     command_lines: list[str]
+    input_line: int = 0
+    command_rows: list[tuple[int, int]] = []
     greeting: Greeting | None = None
     greeted: bool = False
 

@@ -56,11 +56,18 @@ def far_cause(said: Unhooked) -> str:
     return f"The login shell on the far side ({said.shell}) has no hook, because {_FAR_CAUSES[said.why]}."
 
 
-def busy(pty: Pty, *, line_editor: bool) -> OrcaError:
-    """`line_editor` says that the output shows signs of one."""
+def busy(pty: Pty, *, may_be_new: bool, known: str | None = None, editor: bool = False) -> OrcaError:
+    """`may_be_new` says that a shell in the foreground is not the one that greeted last, whose dialect is
+    `known`. `editor` says that the output shows signs of a line editor.
+    """
     name, is_shell = _foreground(pty)
-    if is_shell and line_editor and rc.remedy(name):
+    remedy = rc.remedy(name) if is_shell else None
+    if remedy and (may_be_new or known not in (None, name)):
         return no_hook(pty)
+    if remedy and editor:
+        return OrcaError(
+            "terminal_busy", f"{_BUSY} If it has become a new {name}, that needs the hook. {remedy}."
+        )
     if name in _LEAD_TO_A_SHELL:
         return OrcaError(
             "terminal_busy",

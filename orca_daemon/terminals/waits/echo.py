@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 from typing import TypeVar
 
-from orca_daemon.terminals.shell.prompt import Prompt, Span, TypedLine
+from orca_daemon.terminals.shell.prompt import Prompt, Span, TypedLine, holds, row_key
 from orca_daemon.terminals.waits.pattern import Candidate
 
 K = TypeVar("K")
@@ -26,6 +26,8 @@ class EchoFilter:
         self._since = since or 0
         # Lines that showed a command at its prompt. They never match, wherever a line editor paints them.
         self._command_lines = dict.fromkeys(prompt.command_lines if since is None else ())
+        self._on_own_screen = since is None  # a replay's lines have other numbers
+        self._edited: dict[Line, None] = {}  # other lines that a line editor or a theme drew the command on
         self._echoes: dict[Line, str] = {}  # lines found to hold an echo, and what was typed
         self._expected: list[TypedLine] = []  # typed, and not yet seen echoed
         self._newest: TypedLine | None = None  # the last that has been added to those
@@ -65,27 +67,59 @@ class EchoFilter:
             if self._on_command_line or any(typed.text in block for typed in self._expected):
                 for line in lines:
                     on_command_line, self._on_command_line = self._on_command_line, False
-                    if (self._take_echo(line) and self._editing) or on_command_line:
+                    if self._take_echo(line) and self._editing and not on_command_line:
+                        _remember(self._edited, line, None)
+                    elif on_command_line:
                         _remember(self._command_lines, line[1], None)
+        if self._editing and self._editing.handed:  # all that follows the hand-over is the editor's drawing
+            for line in lines:
+                _remember(self._edited, line, None)
+            return []
         return self.shown(lines)
 
     def shown(self, lines: list[Line]) -> list[Candidate]:
         """Take lines as they stand. If none is an echo they become one candidate, which one search covers."""
+        lines = self._without_commands(lines)
         texts = [text for _, text in lines]
         if {*self._command_lines, *(text for _, text in self._echoes)}.isdisjoint(texts):
             return [Candidate("\n".join(texts))] if texts else []
         wanted = (line for line in lines if line[1] not in self._command_lines)
         return [Candidate(line[1], self._echoes.get(line, "")) for line in wanted]
 
+    def _without_commands(self, lines: list[Line]) -> list[Line]:
+        """A theme may draw the command anywhere in a line, on any line of its prompt, and more than once."""
+        prompt = self._prompt
+        if self._editing and lines:
+            typed = prompt.entered_in(self._editing)
+            draft = prompt.draft.strip() if self._editing.end is None else ""
+            first = prompt.input_line if self._on_own_screen else 0
+            for line in lines:
+                if line[0] >= first - 1 and (holds(line[1], typed) or (len(draft) > 2 and draft in line[1])):
+                    _remember(self._edited, line, None)
+        if self._edited:
+            lines = [line for line in lines if line not in self._edited]
+        if self._on_own_screen and prompt.command_rows:
+            numbers = {number for number, _ in prompt.command_rows}
+            lines = [one for one in lines if one[0] not in numbers or row_key(one) not in prompt.command_rows]
+        return lines
+
     def unfinished(self, text: str, spaces: int, *, input_pending: bool) -> list[Candidate]:
         """Take the cursor's line, which has that many spaces between its text and the cursor."""
         prompt = self._prompt
         # After a key such as Up, the command line holds text that nobody typed.
-        if self._on_command_line and ("\x1b" in prompt.draft or not prompt.ready):
+        if self._on_command_line and (not prompt.draft.isprintable() or not prompt.ready):
             return []
+        if self._editing and (self._editing.handed or holds(text, prompt.entered_in(self._editing))):
+            return []
+        draft = prompt.draft.strip()
+        editing = self._on_command_line or bool(self._editing and draft)
+        if editing and draft:
+            # What follows the typing is a suggestion from the history, or the prompt's part at the right.
+            at = text.rfind(draft)
+            text = text[: at + len(draft)] if at >= 0 else text[: len(text) + min(spaces, 0)]
         lines = [typed.text for typed in self._expected]
-        if self._on_command_line or input_pending:  # the draft's Enter may still be queued
-            lines.append(prompt.draft.strip())
+        if editing or input_pending:  # the draft's Enter may still be queued
+            lines.append(draft)
         typed = max((_overlap(text, line) for line in lines), key=len, default="")
         # A pattern such as "Name: " ends with the spaces before the cursor.
         return [Candidate(text, typed), Candidate(text + " " * spaces, typed)]

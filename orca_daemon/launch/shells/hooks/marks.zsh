@@ -32,7 +32,8 @@ __orca_preexec() { {
     () {
         emulate -L zsh
         local mark=$__orca_tag url
-        unset __orca_options
+        histchars=${__orca_histchars-$histchars}
+        unset __orca_options __orca_histchars
         if [[ -z $mark && $1 == [^\ ]* ]]; then
             __orca_encode $1 600
             mark=";cmdline_url=$url"

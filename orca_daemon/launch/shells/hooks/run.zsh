@@ -19,7 +19,8 @@ __orca_tidy() {
     for name ours had in "${__orca_lent[@]}"; do
         if [[ ${(P)name} != "$ours" ]]; then :; elif [[ -n $had ]]; then typeset -g $name=${had#=}; else unset $name; fi
     done
-    unset __orca_lent __orca_tag __orca_text __orca_options __orca_prompt_options
+    histchars=${__orca_histchars-$histchars}
+    unset __orca_histchars __orca_lent __orca_tag __orca_text __orca_options __orca_prompt_options
 }
 
 # Asks for the command, and sets the caller's `text`. It fails if the daemon has none for us.
@@ -72,7 +73,9 @@ __orca_take() { {
     __orca_fetch "${BUFFER:+draft}" || return 0
     builtin setopt no_local_options
     # The line is read as a script would be: `#` starts a comment, `!` is plain, and nothing is corrected.
-    __orca_lend_options __orca_options interactive_comments no_bang_hist no_correct no_correct_all
+    __orca_lend_options __orca_options interactive_comments no_correct no_correct_all
+    builtin typeset -g +x __orca_histchars="$histchars" # no_bang_hist would come too late for this line
+    histchars=$'\1\2#'
     __orca_lend_options __orca_prompt_options prompt_sp prompt_cr
     if ((${#text} > 16384)); then
         builtin typeset -g +x __orca_text="$text"
