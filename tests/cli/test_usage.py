@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from orca_cli import nearest
 from orca_cli.usage import UsageError
 from orca_cli.verbs import VERBS, load
 from orca_daemon.protocol.catalog import METHODS
@@ -31,6 +32,11 @@ MANUAL = Path(__file__).parents[2] / "docs" / "cli.md"
         ("terminal run", "--terminal t --json make", {"terminal": "t", "json": True, "command": "make"}),
         ("terminal create", "-- a --json -- ''", {"argv": ["a", "--json", "--", ""]}),
         ("terminal create", "--env A=b=c --env B=", {"env": [("A", "b=c"), ("B", "")]}),
+        ("terminal wait", "a b exit", {"terminal": ["a", "b"], "for": "exit"}),
+        ("terminal wait", "exit exit", {"terminal": ["exit"], "for": "exit"}),
+        ("terminal wait", "exit --terminal a", {"terminal": ["a"], "for": "exit"}),
+        ("terminal wait", "a idle --for exit", {"terminal": ["a", "idle"], "for": "exit"}),
+        ("terminal wait", "a b --pattern x", {"terminal": ["a", "b"], "pattern": "x"}),
         ("terminal signal", "t 9", {"terminal": "t", "signal": 9}),
     ],
 )
@@ -45,8 +51,13 @@ def test_flags_become_parameters(verb, line, params):
         ("terminal send", "t --enter=yes", "takes no value"),
         ("terminal read", "t --limt 3", "Did you mean --limit"),
         ("terminal read", "t --limit many", "--limit takes a whole number"),
-        ("terminal close", "--terminal a --terminal b", "twice"),
-        ("terminal close", "", "--terminal is required"),
+        ("terminal show", "--terminal a --terminal b", "twice"),
+        ("terminal show", "", "--terminal is required"),
+        ("terminal wait", "t --for setled", "Did you mean settled"),
+        ("terminal wait", "t --timeout 5", "Did you mean --timeout-ms"),
+        ("terminal wait", "t --timeoutMs=5", "Did you mean --timeout-ms"),
+        ("terminal list", "-json", "Did you mean --json"),
+        ("terminal list", "--colour", r"no flag --colour\.$"),
         ("terminal run", "t make test", "Quote"),
         ("terminal create", "vim", "after `--`"),
         ("terminal create", "--env NAME", "NAME=VALUE"),
@@ -57,6 +68,26 @@ def test_flags_become_parameters(verb, line, params):
 def test_bad_usage_names_its_cause(verb, line, cause):
     with pytest.raises(UsageError, match=cause):
         load(verb).parse(shlex.split(line))
+
+
+@pytest.mark.parametrize(
+    ("family", "words", "meant"),
+    [
+        ("", "sl", "ls"),
+        ("", "staus", "status"),
+        ("", "close demo", "terminal close"),
+        ("", "termnal lsit", "terminal list"),
+        ("", "env", "environment"),
+        ("", "Events", "events"),
+        ("terminal", "rnu", "terminal run"),
+        ("terminal", "kill", "terminal close"),
+        ("terminal", "ls", "terminal list"),
+        ("project", "delete", None),
+        ("terminal", "xyzzy", None),
+    ],
+)
+def test_a_mistyped_verb_gets_the_nearest(family, words, meant):
+    assert nearest.verb(family, words.split()) == meant
 
 
 @pytest.mark.parametrize("name", VERBS)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from functools import cached_property
 
@@ -28,6 +29,8 @@ class Context:
         self.as_json = as_json
         self.environment = environment
         self.home = Home()
+        self.handles: dict[str, str] = {}  # of the names that have been looked up
+        self.unknown_name: object = None  # the terminal or project that a call did not find
         self._may_start = True
 
     @cached_property
@@ -54,8 +57,37 @@ class Context:
     def call(self, method: str, params: dict[str, Any] | None = None) -> Any:
         """Make one call, by default with the verb's flags as its parameters. A slow one outlasts restarts."""
         params = self.params if params is None else params
-        if method not in lasting.METHODS:
-            return self._call_once(method, params)
+        name = params.get("terminal")
+        if name == "." and (own := self._own_terminal()):
+            params = params | {"terminal": own}
+        try:
+            result = (self._follow if method in lasting.METHODS else self._call_once)(method, params)
+        except OrcaError as error:
+            if error.code == "project_not_found":
+                self.unknown_name = params.get("project", params.get("name"))
+            elif error.code == "terminal_not_found" and name == ".":
+                message = "`.` names the terminal that a command runs in, and this is none of that daemon's."
+                raise OrcaError(error.code, message) from None
+            elif error.code == "terminal_not_found":
+                self.unknown_name = name
+            raise
+        if name == ".":
+            self.handles["."] = self.handles.get(params["terminal"], params["terminal"])
+        return result
+
+    def handle_of(self, name: str) -> str:
+        return str(self.call("terminal.show", {"terminal": name})["terminal"]["handle"])
+
+    def _own_terminal(self) -> str | None:
+        """Outside a terminal, `.` is a title like any other."""
+        if (own := os.environ.get("ORCA_TERMINAL")) and not self.daemon_is_local:
+            raise UsageError(
+                "`.` is this terminal, but the command is aimed at another host. "
+                "Leave out --environment, or unset ORCA_ENVIRONMENT or ORCA_URL."
+            )
+        return own
+
+    def _follow(self, method: str, params: dict[str, Any]) -> Any:
         steps = lasting.follow(method, params)
         try:
             step = next(steps)
@@ -71,7 +103,10 @@ class Context:
 
     def _perform(self, step: lasting.Step) -> Any:
         if isinstance(step, lasting.Call):
-            return self._call_once(step.method, step.params)
+            result = self._call_once(step.method, step.params)
+            if step.method == "terminal.show":
+                self.handles[step.params["terminal"]] = result["terminal"]["handle"]
+            return result
         if isinstance(step, lasting.Pause):
             time.sleep(step.seconds)
         elif not self.named_target:

@@ -6,6 +6,7 @@ import sys
 
 from orca_cli import output
 from orca_cli.context import Context
+from orca_cli.flags import COMMON, Verb
 from orca_cli.usage import UsageError, suggestion
 from orca_cli.verbs import ALIASES, VERBS, load
 from orca_daemon.protocol.errors import OrcaError
@@ -17,6 +18,10 @@ _CLOSED_PIPE_STATUS = 141
 
 
 def main() -> int:
+    if "_ARGCOMPLETE" in os.environ:  # the script of `orca completion` is asking
+        from orca_cli.completion import answer
+
+        answer()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -50,7 +55,7 @@ def _run(arguments: list[str]) -> int:
             return 0
         error_status = verb.error_status
         as_json = params.pop("json", False)
-        return verb.action(Context(params, as_json, params.pop("environment", None))) or 0
+        return _act(verb, Context(params, as_json, params.pop("environment", None)))
     except UsageError as error:
         command = " ".join(filter(None, ["orca", name, "--help"]))
         _report(UsageError(f"{error} See `{command}`."), as_json)
@@ -65,6 +70,17 @@ def _run(arguments: list[str]) -> int:
     except Exception as error:
         _report(OrcaError("internal_error", f"{type(error).__name__}: {error}"), as_json)
     return error_status
+
+
+def _act(verb: Verb, context: Context) -> int:
+    try:
+        return verb.action(context) or 0
+    except OrcaError as error:
+        if context.unknown_name is None:
+            raise
+        from orca_cli import nearest
+
+        raise nearest.with_name(error, context) from None
 
 
 def _report(error: OrcaError, as_json: bool) -> None:
@@ -96,17 +112,21 @@ def _split(arguments: list[str]) -> tuple[str, list[str]]:
 
 
 def _no_verb(family: str, rest: list[str], as_json: bool) -> int:
+    from orca_cli import nearest
     from orca_cli.help import family_help
 
     if not family and rest[:1] == ["--version"]:
         Context({}, as_json, None).show({"version": VERSION}, lambda: [f"orca-daemon {VERSION}"])
     elif rest and not rest[0].startswith("-"):
         word = f"{family} {rest[0][:80]}".lstrip()
-        known = [*VERBS, *(name.split()[0] for name in VERBS)]
-        hint = suggestion(word, known) or suggestion(f"terminal {word}", known)
+        meant = nearest.verb(family, [each for each in rest[:2] if not each.startswith("-")])
+        hint = f" Did you mean {meant}?" if meant else ""
         raise UsageError(f"There is no verb {word!r}.{hint}")
     elif "--help" in rest or "-h" in rest:
         output.print_lines(family_help(family))
+    elif rest and (stray := rest[0].partition("=")[0]) not in (flags := [flag.name for flag in COMMON]):
+        hint = suggestion(stray, [*flags, "--version"])
+        raise UsageError(f"A verb is required before {stray[:80]}.{hint}")
     elif as_json or rest:
         raise UsageError("A verb is required.")
     else:

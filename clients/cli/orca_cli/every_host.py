@@ -1,12 +1,12 @@
 """One call to this machine's daemon and to every saved environment, all at once."""
 
 import queue
-import threading
 import time
 from collections.abc import Iterator
 from typing import Any
 
 from orca_cli.context import Context
+from orca_cli.together import start_each
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.environments import load_environments
 
@@ -21,24 +21,16 @@ def ask_all(context: Context, method: str, params: dict[str, Any], seconds: floa
     An environment that has not answered after `seconds` gets an error. This machine's daemon is given as long
     as it takes, since it may have to start first.
     """
-    arrivals: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
 
-    def ask(name: str) -> None:
-        try:
-            host = Context({}, context.as_json, name)
-            if not name:
-                host.insist_on_this_machine()
-            arrivals.put((name, host.call(method, params)))
-        except OrcaError as error:
-            arrivals.put((name, error))
-        except Exception as error:
-            arrivals.put((name, OrcaError("internal_error", f"{type(error).__name__}: {error}")))
+    def ask(name: str) -> Any:
+        host = Context({}, context.as_json, name)
+        if not name:
+            host.insist_on_this_machine()
+        return host.call(method, params)
 
     waiting = ["", *load_environments(context.home)]
     deadline = time.monotonic() + seconds
-    # Nobody joins these threads: a name lookup or a connect cannot be cancelled, and must not delay the exit.
-    for name in waiting:
-        threading.Thread(target=ask, args=(name,), daemon=True).start()
+    arrivals = start_each(waiting, ask)
     while waiting:
         batch: Answers = {}
         until = None if "" in waiting else deadline

@@ -44,6 +44,7 @@ class Flag:
         self.name, self.value, self.help, self.convert = f"--{name}", value, help, convert
         self.required, self.bare, self.greedy, self.trailing = required, bare, greedy, trailing
         self.repeat = repeat or greedy or trailing
+        self.choices = value.split("|") if value and "|" in value else []
         first, *others = name.split("-")
         self.key = first + "".join(map(str.capitalize, others))
 
@@ -52,7 +53,8 @@ class Flag:
             value = self.convert(text)
         except ValueError:
             wanted = "a whole number" if self.convert is int else self.value
-            raise UsageError(f"{self.name} takes {wanted}, not {text[:80]!r}.") from None
+            hint = suggestion(text, self.choices)
+            raise UsageError(f"{self.name} takes {wanted}, not {text[:80]!r}.{hint}") from None
         if self.repeat:
             params.setdefault(self.key, []).append(value)
         elif params.setdefault(self.key, value) != value:
@@ -74,7 +76,9 @@ COMMON = (
     Flag("environment", "NAME", "Use a saved environment. Default: $ORCA_ENVIRONMENT."),
     Flag("help", None, "Show this help."),
 )
-TERMINAL = Flag("terminal", "TERMINAL", "A handle, a unique prefix or a title.", required=True, bare=True)
+TERMINAL = Flag(
+    "terminal", "TERMINAL", "A title, a handle or its start, or `.` for this one.", required=True, bare=True
+)
 TIMEOUT = Flag("timeout-ms", "N", "Give up after this long. Default: five minutes.", int)
 
 
@@ -104,7 +108,9 @@ class Verb:
             if not argument.startswith("-") or argument == "-":
                 words.append(argument)
             elif flag is None:
-                raise UsageError(f"There is no flag {name[:80]}.{suggestion(name, list(known))}")
+                raise UsageError(
+                    f"There is no flag {name[:80]}.{suggestion(name, [k for k in known if k[2:]])}"
+                )
             elif flag.value is None:
                 if equals:
                     raise UsageError(f"{name} takes no value.")
@@ -129,7 +135,12 @@ class Verb:
         else:
             words += after_dashes
         for flag in self.flags:
-            if flag.bare and words and flag.key not in params:
+            if flag.bare and flag.repeat:
+                # It takes every word, but for a last one that is plainly meant for a later flag.
+                others = [word for f in self.flags if f.bare and f.key not in params for word in f.choices]
+                while words and not (len(words) == 1 and words[0] in others and flag.key in params):
+                    flag.store(params, words.pop(0))
+            elif flag.bare and words and flag.key not in params:
                 flag.store(params, words.pop(0))
             if flag.required and flag.key not in params:
                 raise UsageError(f"{flag.name} is required.")

@@ -32,7 +32,8 @@ def verb_help(name: str, verb: Verb) -> list[str]:
     usage = [f"orca {name}"]
     for flag in verb.flags:
         if flag.bare:
-            usage.append(f"[{flag.name}] {flag.value}" if flag.required else f"[[{flag.name}] {flag.value}]")
+            words = f"[{flag.name}] {flag.value}{'...' * flag.repeat}"
+            usage.append(words if flag.required else f"[{words}]")
         elif flag.required:
             usage.append(_spelling(flag))
     usage += ["[FLAGS]", *(f"[{_spelling(flag)}]" for flag in verb.flags if flag.trailing)]

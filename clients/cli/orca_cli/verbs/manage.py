@@ -1,4 +1,4 @@
-"""`orca terminal resize`, `rename`, `signal`, `seen` and `close`. They print only with --json."""
+"""`orca terminal resize`, `rename`, `signal` and `seen`. They print only with --json."""
 
 from orca_cli.context import Context
 from orca_cli.flags import TERMINAL, Flag, verb
@@ -46,8 +46,3 @@ def terminal_signal(context: Context) -> None:
 )
 def terminal_seen(context: Context) -> None:
     context.show(context.call("terminal.seen"))
-
-
-@verb("End a terminal's processes and forget it.", TERMINAL, examples=["orca terminal close demo"])
-def terminal_close(context: Context) -> None:
-    context.show(context.call("terminal.close"))

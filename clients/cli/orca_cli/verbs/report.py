@@ -61,6 +61,8 @@ def terminal_report(context: Context) -> None:
         context.insist_on_this_machine()
         context.home = Home(params.pop("home", None))
     if params.pop("hook", False):
+        if params.get("terminal") == ".":  # which is the default
+            del params["terminal"]
         try:  # noqa: SIM105 (importing contextlib is a measurable part of this call)
             _report_as_hook(context.home, _completed(params))
         except OrcaError:
