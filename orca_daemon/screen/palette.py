@@ -33,7 +33,9 @@ def _index(field: str) -> int | None:
     return int(match[1]) if match and int(match[1]) < FOREGROUND else None
 
 
-def _parse(colour: str) -> str | None:
+def parse(colour: str) -> str | None:
+    """Return `rrggbb`, or None for a name or another form that only a window knows."""
+    colour = colour.lower()
     if match := _SCALED.fullmatch(colour):
         return bytes(round(int(part, 16) * 255 / (16 ** len(part) - 1)) for part in match.groups()).hex()
     if match := _HASHED.fullmatch(colour):
@@ -48,7 +50,7 @@ class Palette:
 
     def assign(self, command: int, argument: str) -> None:
         for slot, colour in assignments(command, argument):
-            if parsed := _parse(colour.lower()):
+            if parsed := parse(colour):
                 self.changed[slot] = parsed
 
     def restore(self, command: int, argument: str) -> None:

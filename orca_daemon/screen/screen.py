@@ -270,6 +270,7 @@ class Screen:
         emulator.mode -= modes.INPUT
         emulator.end_frame()
         emulator.reset_keyboard()
+        emulator.window.reset()
 
     @property
     def title(self) -> str | None:

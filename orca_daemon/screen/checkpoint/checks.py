@@ -6,7 +6,7 @@ import struct
 
 from orca_daemon.protocol.wire import MAX_COLS
 from orca_daemon.screen.checkpoint.state import PageState, State
-from orca_daemon.screen.engine import charsets, modes
+from orca_daemon.screen.engine import charsets, modes, window_settings
 from orca_daemon.screen.engine.frozen import HEADER, thaw, width_of
 from orca_daemon.screen.engine.links import MAX_LINK_LENGTH
 from orca_daemon.screen.engine.parser import MAX_PENDING
@@ -42,6 +42,8 @@ def check(state: State) -> None:
     require(len(set(state.links.values())) == len(state.links), "links")
     for target in state.links.values():
         require(len(target) <= MAX_LINK_LENGTH and not _CONTROL.search(target), "link")
+    require(len(state.window) <= window_settings.MAX_SETTINGS, "window settings")
+    require(all(map(window_settings.SHAPE.fullmatch, state.window.values())), "window settings")
     require(len(state.status.titles) <= MAX_TITLE_STACK, "title stack")
     for title in filter(None, (state.status.title, *state.status.titles)):
         require(len(title) <= MAX_TITLE_LENGTH and not _CONTROL.search(title), "title")

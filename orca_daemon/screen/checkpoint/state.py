@@ -68,13 +68,15 @@ class State(msgspec.Struct):
     homed: bool
     erased_row: Y | None
     protecting: bool
+    # Not an attribute. Earlier releases skip it when they read, and do not write it.
+    window: dict[str, str] = {}
 
     @property
     def columns(self) -> int:
         return max(self.cols, MIN_COLUMNS)
 
 
-_ATTRIBUTES = State.__struct_fields__[State.__struct_fields__.index("charset") :]
+_ATTRIBUTES = State.__struct_fields__[State.__struct_fields__.index("charset") : -1]
 
 
 def capture(parser: Parser, cols: int) -> State:
@@ -98,6 +100,7 @@ def capture(parser: Parser, cols: int) -> State:
         last_link=emulator.links.last_key,
         status=emulator.status,
         palette=emulator.palette.changed,
+        window=emulator.window.sequences,
         pending=parser.pending,
         opened=parser.opened,
         **{name: getattr(emulator, name) for name in _ATTRIBUTES},
@@ -140,6 +143,7 @@ def rebuild(state: State, scrollback: int) -> Parser:
         emulator.links.put(key, target)
     emulator.status = state.status
     emulator.palette.changed = state.palette
+    emulator.window.sequences = state.window
     for name in _ATTRIBUTES:
         setattr(emulator, name, getattr(state, name))
     parser = Parser(emulator)

@@ -3,7 +3,7 @@
 from orca_daemon.screen.engine.commands import COMMANDS, OSC
 from orca_daemon.screen.syntax import normalize
 
-# The private modes that are no more than a flag, and those that only Python can change. The rest do nothing.
+# The private modes that are no more than a flag, and those that only Python can change. The rest are only kept.
 cdef frozenset MOUSE_MODES = modes.MOUSE_TRACKING | modes.MOUSE_ENCODING
 cdef frozenset PLAIN_MODES = modes.KNOWN - modes.ANSI - MOUSE_MODES - {DECOM}
 cdef frozenset PYTHON_MODES = modes.ALTERNATE_SCREENS | {DECOM, modes.ANSI_CHARSETS, modes.SAVE_CURSOR}
@@ -58,7 +58,10 @@ cdef bint change_private_mode(Machine m, int number, bint enable) except -1:
     mode = <int64_t>number << 5
     if <object>mode not in PLAIN_MODES:
         if <object>mode not in MOUSE_MODES:
-            return <object>mode not in PYTHON_MODES
+            if <object>mode in PYTHON_MODES:
+                return False
+            m.emulator.window.set_mode(number, enable)
+            return True
         m.mode -= modes.MOUSE_TRACKING if mode in modes.MOUSE_TRACKING else modes.MOUSE_ENCODING
     if enable:
         m.mode.add(mode)

@@ -98,6 +98,7 @@ _CSI: dict[str, tuple[Handler, int]] = {
     "?l": (partial(Emulator.reset_mode, private=True), _ALL),
     ">m": (Emulator.set_key_modifiers, 2),
     ">n": (Emulator.disable_key_modifiers, 1),
+    ">s": (lambda emulator, how: emulator.window.set_shift_capture(how), 1),
     ">u": (Emulator.push_keyboard, 1),
     "<u": (Emulator.pop_keyboard, 1),
     "=u": (Emulator.set_keyboard, 2),
@@ -111,18 +112,19 @@ _CSI: dict[str, tuple[Handler, int]] = {
 }
 
 OSC: dict[int, Callable[[Emulator, int, str], None]] = {
-    **dict.fromkeys((0, 2), lambda emulator, _, text: emulator.status.set_title(text)),
-    **dict.fromkeys((4, 10, 11, 12), lambda emulator, number, text: emulator.palette.assign(number, text)),
-    **dict.fromkeys(
-        (104, 110, 111, 112), lambda emulator, number, text: emulator.palette.restore(number, text)
-    ),
-    7: lambda emulator, _, text: emulator.status.set_folder(text),
+    **dict.fromkeys((0, 1, 2), Emulator.set_titles),
+    **dict.fromkeys((4, 5, *range(10, 20)), Emulator.set_colours),
+    **dict.fromkeys((104, 105, *range(110, 120)), Emulator.reset_colours),
+    7: lambda emulator, _, text: emulator.set_folder(text),
     8: lambda emulator, _, text: emulator.set_link(text),
     9: lambda emulator, _, text: emulator.notify_or_report(text),
+    21: lambda emulator, _, text: emulator.window.set_kitty_colours(text),
+    22: lambda emulator, _, text: emulator.window.set_pointer(text),
     99: lambda emulator, _, text: emulator.notices.notify_kitty(text),
     133: lambda emulator, _, text: emulator.prompt_mark(text),
     777: lambda emulator, _, text: emulator.notices.notify_rxvt(text),
-    7501: lambda emulator, _, text: emulator.notices.report(text),
+    1337: lambda emulator, _, text: emulator.window.set_iterm(text),
+    7501: lambda emulator, _, text: emulator.report_status(text),
 }
 
 

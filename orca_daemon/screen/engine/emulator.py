@@ -17,6 +17,7 @@ from orca_daemon.screen.engine.resize import resize_page
 from orca_daemon.screen.engine.status import Status
 from orca_daemon.screen.engine.style import LINK, LINK_AT, PROTECTED, UNDERLINE_COLOUR
 from orca_daemon.screen.engine.transcript import Transcript
+from orca_daemon.screen.engine.window_settings import WindowSettings
 from orca_daemon.screen.palette import Palette
 
 MIN_COLUMNS = 2  # as in xterm.js, so that a wide character always fits
@@ -32,6 +33,7 @@ class Emulator(Editing):
         self.status = Status()
         self.notices = Notices()
         self.palette = Palette()
+        self.window = WindowSettings()
         self.main = self.page = Page(columns, lines, scrollback)
         super().__init__(columns, lines)
         self.buffer = {}  # pyte's own cells are not used, and their factory would hold `self` in a cycle
@@ -45,6 +47,7 @@ class Emulator(Editing):
         twin.status = msgspec.structs.replace(self.status, titles=self.status.titles.copy())
         twin.notices, twin.palette = Notices(), Palette()
         twin.palette.changed = self.palette.changed.copy()
+        twin.window = WindowSettings(self.window.sequences)
         twin.cursor = Cursor(self.cursor.x, self.cursor.y)
         twin.mode, twin.designated, twin.dirty = self.mode.copy(), self.designated.copy(), set()
         return twin
@@ -65,6 +68,7 @@ class Emulator(Editing):
         self.links = Links()
         self.modify_other_keys = 0
         self.status.progress_active = False
+        self.window.reset()
         self.soft_reset()
 
     def soft_reset(self) -> None:
@@ -115,6 +119,8 @@ class Emulator(Editing):
         elif mode == modes.ANSI_CHARSETS and enable:
             self.designated = [ASCII] * 4
             self.glyphs = ASCII
+        elif mode not in modes.ALTERNATE_SCREENS and mode != modes.SAVE_CURSOR:
+            self.window.set_mode(number, enable)
         else:
             saves = number in (1048, 1049)
             if saves and enable:
@@ -152,6 +158,8 @@ class Emulator(Editing):
     def set_key_modifiers(self, resource: int, level: int) -> None:
         if resource == 4:
             self.modify_other_keys = min(level, 3)
+        else:
+            self.window.set_key_modifiers(resource, level)
 
     def disable_key_modifiers(self, resource: int) -> None:
         self.set_key_modifiers(resource, 0)
@@ -224,6 +232,32 @@ class Emulator(Editing):
     def notify_or_report(self, argument: str) -> None:
         if not self.status.take_conemu_command(argument):
             self.notices.notify(argument)
+        elif argument[0] == "4":
+            self.window.set_progress(argument[2:])
+
+    def report_status(self, body: str) -> None:
+        self.notices.report(body)
+        self.window.report(body)
+
+    def set_titles(self, command: int, text: str) -> None:
+        if command != 1:
+            self.status.set_title(text)
+        if command != 2:
+            self.window.set_icon_name(text)
+
+    def set_folder(self, url: str) -> None:
+        self.status.set_folder(url)
+        self.window.set_folder(url)
+
+    def set_colours(self, command: int, argument: str) -> None:
+        if command in (4, 10, 11, 12):
+            self.palette.assign(command, argument)
+        self.window.set_colours(command, argument)
+
+    def reset_colours(self, command: int, argument: str) -> None:
+        if command in (104, 110, 111, 112):
+            self.palette.restore(command, argument)
+        self.window.reset_colours(command, argument)
 
     def prompt_mark(self, argument: str) -> None:
         kind = argument.partition(";")[0]
@@ -231,10 +265,13 @@ class Emulator(Editing):
             self.reset_keyboard()
         elif kind == "A":
             self.notices.reset()
+            self.window.forget("record")
         elif kind == "C" and self.afford(1 + (self.lines - self.cursor.y) // 16):
             self.transcript.command_started(self.page, self.cursor.y)
 
     def window_operation(self, operation: int, which: int) -> None:
+        if operation == 23 and which in (0, 1):
+            self.window.forget("icon")
         if which in (0, 2):
             if operation == 22:
                 self.status.push_title()

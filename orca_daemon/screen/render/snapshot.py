@@ -87,13 +87,21 @@ class Snapshot:
 
     def _set_status(self) -> None:
         emulator = self._emulator
-        if emulator.status.title:
-            self.write(f"\x1b]2;{emulator.status.title}\x1b\\")
+        shown = None
+        for depth, title in enumerate([*emulator.status.titles, emulator.status.title]):
+            if depth:
+                self.write("\x1b[22;2t")
+            if title != shown:
+                self.write(f"\x1b]2;{title or ''}\x1b\\")
+            shown = title
         for slot in emulator.palette.changed:
             self.write(emulator.palette.describe(slot) + "\x1b\\")
+        self.write(emulator.window.of_others())
 
     def _set_modes(self) -> None:
         emulator = self._emulator
+        # These go first, so that a mouse encoding that is emulated wins over an older one that is only kept.
+        self.write(emulator.window.of_modes())
         # xterm.js's reset leaves a hidden cursor hidden, so its visibility is always given.
         for mode in sorted((emulator.mode ^ modes.DEFAULT | {DECTCEM}) - {IRM, DECAWM}):
             keypad = mode == modes.APPLICATION_KEYPAD
