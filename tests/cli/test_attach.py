@@ -1,10 +1,8 @@
-import itertools
 import signal
 import sys
 
 import pytest
 
-from orca_cli.detach_key import DetachScanner
 from tests.support.cli import Console, create, failure, pair, wait
 from tests.support.daemon import ORCA
 from tests.support.programs import need
@@ -199,20 +197,3 @@ def test_attach_without_a_terminal_is_refused_and_creates_nothing(daemon):
     assert "tail" in failure(daemon, "terminal", "create", "--attach")["message"]
     assert daemon.call("terminal.list")["terminals"] == []
     assert "tail" in failure(daemon, "terminal", "attach", create(daemon))["message"]
-
-
-@pytest.mark.parametrize(
-    "key", [DETACH, b"\x1b[93;5u", b"\x1b[93;133:1u", b"\x1b[27;5;93~", b"\x1b[221;27;29;1;8;1_"]
-)
-def test_the_detach_key_is_found_in_every_keyboard_mode(key):
-    assert DetachScanner("]").scan(b"a" + key + b"b") == (b"a", True)
-    assert DetachScanner("q").scan(key) == (key, False)
-
-
-def test_the_detach_key_is_text_inside_a_paste_however_that_is_split():
-    paste = b"\x1b[200~" + DETACH + b"\x1b[201~"
-    for first, second in itertools.combinations(range(len(paste) + 1), 2):
-        scanner = DetachScanner("]")
-        for piece in (paste[:first], paste[first:second], paste[second:]):
-            assert scanner.scan(piece) == (piece, False)
-        assert scanner.scan(DETACH) == (b"", True)

@@ -6,6 +6,7 @@ from orca_cli.flags import Verb
 
 VERBS = {
     "ls": "ls",
+    "attach": "attach",
     "serve": "serve",
     "status": "status",
     "stop": "stop",

@@ -52,10 +52,12 @@ def terminal_create(context: Context) -> None:
     params = context.params
     if attaching := params.pop("attach", False):
         from orca_cli import console
-        from orca_cli.verbs.attach import attach
+        from orca_cli.attach.options import options_of
+        from orca_cli.verbs import attach
 
         if "dryRun" in params:
             raise UsageError("--dry-run creates nothing to attach to.")
+        options = options_of({}, b"")
         console.insist_on_terminal()
         params["cols"], params["rows"] = map(params.get, ("cols", "rows"), console.size())
     if params.pop("noLog", False) and params.setdefault("log", False):
@@ -74,7 +76,7 @@ def terminal_create(context: Context) -> None:
         _await_launch(context, result)
     context.show(result, lambda: [output.one_line(result["terminal"]["handle"])])
     if attaching:
-        attach(context, result["terminal"]["handle"])
+        attach.run(context, result["terminal"]["handle"], options)
 
 
 def _await_launch(context: Context, result: dict[str, Any]) -> None:

@@ -54,7 +54,7 @@ def terminal_snapshot(context: Context) -> None:
     if context.as_json:
         context.show(result)
         return
-    from orca_cli import console
+    from orca_cli.console.window import for_output
 
-    with console.borrowed():
-        output.write(result["ansi"].encode())
+    with for_output() as write:
+        write(result["ansi"].encode())

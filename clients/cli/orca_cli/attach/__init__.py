@@ -1,0 +1,1 @@
+"""`attach`: the daemon's terminals in the caller's own window."""
