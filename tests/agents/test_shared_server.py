@@ -24,13 +24,19 @@ async def test_a_second_codex_outlives_the_terminal_of_the_first(tmp_path_factor
             await rpc.wait(handle, "text", pattern=codex.ready, since=0)
             return handle
 
+        async def ask(handle):
+            turn = await rpc.call("terminal.prompt", terminal=handle, text="DOSAY good day", wait=True)
+            assert turn["completed"] and "good day" in turn["answer"], turn
+
         first, second = await start(), await start()
-        (server,) = (process for process in daemon.processes() if "--listen" in process.cmdline())
+        await ask(second)  # it draws its prompt box before it has connected
+        # The oldest, since a child of the server looks like it until it has started its own program.
+        servers = (process for process in daemon.processes() if "--listen" in process.cmdline())
+        server = min(servers, key=lambda process: process.create_time())
         assert server.environ()["ORCA_TERMINAL"] == first
         await rpc.call("terminal.close", terminal=first)
 
-        sent = await rpc.call("terminal.send", terminal=second, paste="DOSAY good day", enter=True)
-        await rpc.wait(second, "text", pattern=r"ANSWER-\d+-END", since=sent["offset"])
+        await ask(second)
         assert not has_ended(server)
         await rpc.call("terminal.close", terminal=second)
         assert has_ended(server)
