@@ -1,7 +1,7 @@
 """Check that an install needs no compiler on any supported platform. It needs `uv`, and the package index.
 
-For each platform and Python it picks the versions that a plain `pip install` would, and only then asks whether
-each has a wheel there. `--only-binary` alone would hide a fault, by falling back to an older version.
+For each platform and Python it picks the versions that a plain `pip install` would, and only then asks
+whether each has a wheel there. `--only-binary` alone hides a fault, by falling back to an older version.
 """
 
 import functools
@@ -60,7 +60,11 @@ def is_pure_python(pin: str) -> bool:
 def main() -> int:
     file = tomllib.loads(PROJECT.read_text())
     project = file["project"]
-    wanted = [*project["dependencies"], *project["optional-dependencies"]["mcp"], *file["build-system"]["requires"]]
+    wanted = [
+        *project["dependencies"],
+        *project["optional-dependencies"]["mcp"],
+        *file["build-system"]["requires"],
+    ]
     faults = 0
     pure: set[str] = set()
     for platform in PLATFORMS:

@@ -89,14 +89,15 @@ def terminal(title, state=None, status="running", since="2020-01-01T00:00:00Z"):
     program = state and {"name": "claude", "state": state, "reason": None, "message": None, "since": since}
     activity = "attention" if state in ("blocked", "done") else "idle"
     return {
-        **{
-            "handle": f"term_{title}",
-            "title": title,
-            "status": status,
-            "activity": activity,
-            "program": program,
-        },
-        **{"shell": "bash", "cwd": "/srv", "project": None, "createdAt": since},
+        "handle": f"term_{title}",
+        "title": title,
+        "status": status,
+        "activity": activity,
+        "program": program,
+        "shell": "bash",
+        "cwd": "/srv",
+        "project": None,
+        "createdAt": since,
         **dict.fromkeys(["exitedAt", "lastOutputAt", "signal", "exitCode"]),
     }
 

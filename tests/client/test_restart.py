@@ -15,5 +15,6 @@ def test_a_stream_can_follow_a_restart(blocking, monkeypatch):
     seen = b""
     with blocking.terminal_subscribe("web", offset=stream.offset, epoch=stream.epoch) as following:
         while b"on :second." not in seen:
-            assert not isinstance(event := following.receive(30), Reset)
+            event = following.receive(30)
+            assert not isinstance(event, Reset)
             seen += event.data if isinstance(event, Output) else b""

@@ -147,6 +147,8 @@ async def test_a_restart_connects_again_and_spares_the_scrollback(sshd, rpc):
     await rpc.call("terminal.restart", terminal=terminal)
     await rpc.wait(terminal, "exit")
     assert await lines(rpc, terminal) == ["run 1 it's", "run 2 it's"]
+
+
 async def run(rpc, terminal, command):
     result = await rpc.call("terminal.run", terminal=terminal, command=command, timeoutMs=30_000)
     assert result["completed"], (result, await rpc.screen(terminal))

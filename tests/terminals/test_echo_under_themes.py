@@ -12,7 +12,8 @@ THEMES = {
         "zle -N zle-line-pre-redraw finish"
     ),
     "shortened on Enter": (
-        "precmd() { PROMPT=$'top\\nlong> ' }; finish() { PROMPT='> '; zle reset-prompt }; zle -N zle-line-finish finish"
+        "precmd() { PROMPT=$'top\\nlong> ' }; "
+        "finish() { PROMPT='> '; zle reset-prompt }; zle -N zle-line-finish finish"
     ),
     "a suggestion": "suggest() { POSTDISPLAY=${BUFFER:+' # or DONE'} }; zle -N zle-line-pre-redraw suggest",
     "repeated above a rule": 'preexec() { print -r -- "running $1 now"; print -- ------ }',

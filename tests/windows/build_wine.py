@@ -17,7 +17,7 @@ from packaging.requirements import Requirement
 PROJECT = Path(__file__).resolve().parents[2]
 PYTHON = "3.11"
 TEST_PACKAGES = ["colorama", "pytest", "pytest-asyncio", "pytest-timeout"]
-SOURCE_ONLY = ["jsonrpcserver"]  # pure Python, but pip takes only wheels for another platform
+SOURCE_ONLY = ["http-ece", "jsonrpcserver"]  # pure Python, but pip takes only wheels for another platform
 WINDOWS = {"sys_platform": "win32", "os_name": "nt", "platform_system": "Windows"}
 
 

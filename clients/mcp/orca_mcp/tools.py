@@ -70,9 +70,9 @@ _TOOLS = (
     Tool(
         "terminal_read",
         "Read a terminal",
-        "Read a terminal's text: the last `limit` lines, the lines from a `cursor` on, one `command`'s output, "
-        "or with `screen` what a full-screen program shows. To await output use terminal_wait, not repeated "
-        "reads.",
+        "Read a terminal's text: the last `limit` lines, the lines from a `cursor` on, one `command`'s "
+        "output, or with `screen` what a full-screen program shows. To await output use terminal_wait, not "
+        "repeated reads.",
     ),
     Tool(
         "terminal_wait",

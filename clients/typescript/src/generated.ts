@@ -40,7 +40,7 @@ export interface Methods {
   "project.remove": { params: ProjectRemoveParams; result: ProjectResult };
   "pairing.create": { params: PairingParams; result: Pairing };
   "pairing.withdraw": { params: WithdrawParams; result: WithdrawResult };
-  "ui.link": { params: Params; result: Link };
+  "ui.link": { params: LinkParams; result: Link };
   "device.list": { params: Params; result: DeviceList };
   "device.rename": { params: DeviceRenameParams; result: DeviceResult };
   "device.revoke": { params: RevokeParams; result: DeviceResult };
@@ -307,6 +307,11 @@ export interface Link {
   /** Opens the web UI. The one-time code is in its fragment, as `#code=`. */
   url: string;
   expiresAt: string;
+}
+
+export interface LinkParams {
+  /** Its login variables go to the terminals of local browsers. */
+  caller?: Caller | null;
 }
 
 export interface ListParams {

@@ -57,7 +57,7 @@ class Prompt:
     typed: list[TypedLine] = field(default_factory=list)  # entered lines that the reader shows back
     editing: list[Span] = field(default_factory=list)  # from the first key at a prompt to its command's start
     command_lines: list[str] = field(default_factory=list)  # as the screen showed them, with their prompt
-    # The other lines that showed those commands. Output may have the same text, so each is known by its place.
+    # The other lines that showed those commands. Output may repeat them, so each is known by its place.
     command_rows: list[tuple[int, int]] = field(default_factory=list)  # see `row_key`
     greeting: Greeting | None = None  # the latest
     greeted: bool = False  # no command has begun since, so the prompt is that shell's

@@ -95,7 +95,7 @@ def for_output() -> Iterator[Callable[[bytes], None]]:
 
 @contextlib.contextmanager
 def with_keyboard() -> Iterator[tuple[Window, Keyboard]]:
-    """Take the keys as well, which lets us ask the window how it is set. A signal cancels the calling task."""
+    """Take the keys too, which lets us ask the window how it is set. A signal cancels the calling task."""
     task, asks = asyncio.current_task(), questions.Questions()
     assert task
     with (
