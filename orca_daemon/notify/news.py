@@ -57,4 +57,6 @@ def news_of(terminal: Terminal, before: Calls, *, is_agent: bool) -> News | None
 def _failure(terminal: Terminal) -> str:
     if terminal.signal:
         return f"Ended by {terminal.signal}"
+    if terminal.status == "running" and (command := terminal.last_command):
+        return ": ".join(filter(None, (f"Exit status {command.exit_code}", command.command)))
     return f"Exit status {terminal.exit_code}"

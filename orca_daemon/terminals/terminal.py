@@ -108,9 +108,9 @@ class Terminal:
         prompt = stored.decode(memory.load(Slot.PROMPT), ring.last_mark.decode(), record.command_marks)
         self.activity = Activity(record, pty, prompt, self._changed, self.saver.record_changed)
         self.activity.program_title = contents.program_title
-        self._attention = Attention(record, memory, self._changed, self.saver.record_changed)
+        self._attention = Attention(record, memory, self.commands.last(), self._changed, self.saver.record_changed)
         self._recorder = Recorder(
-            self.commands, memory, self.output, prompt, record.epoch, self._present_cwd, self._changed
+            self.commands, memory, self.output, prompt, record.epoch, self._present_cwd, self._on_commands_change
         )
         self._shell = Shell(record, memory, self.output, prompt, pty, self._recorder)
         self.tracker: Tracker | None = None
@@ -242,9 +242,8 @@ class Terminal:
         self.life.require_running()
         self.record.cols, self.record.rows = cols, rows
         self.sizing.resize((cols, rows))
-        self.controls.pty.resize(
-            *self.output.ring.dimensions
-        )  # even if unchanged: `stty` may have set another
+        # Even if it is unchanged, since `stty` may have set another.
+        self.controls.pty.resize(*self.output.ring.dimensions)
         self.saver.record_changed()
 
     def _apply_size(self, size: Size) -> None:
@@ -260,6 +259,11 @@ class Terminal:
     def _on_startup_change(self) -> None:
         if self.tracker and self._shell.holdup(of_launch=False):
             self.tracker.look(thorough=True)
+        self._changed()
+
+    def _on_commands_change(self) -> None:
+        if self.record.status == "running":  # else `_report_exit` has judged it
+            self._attention.on_command(self.commands.last())
         self._changed()
 
     def _present_cwd(self) -> str:
