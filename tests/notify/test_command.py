@@ -135,3 +135,32 @@ async def test_trouble_shows_in_status_and_quotes_nothing(new_daemon, inbox, pro
 @pytest.mark.parametrize("value", ["notify-send hi", [""], ["a\0"]])
 async def test_a_command_that_is_no_argv_is_refused(rpc, value):
     assert (await rpc.refused("settings.set", key="notify.command", value=value)).code == "invalid_argument"
+
+
+async def test_a_failed_command_is_news_unless_someone_was_there(new_daemon, inbox):
+    patience = patched("orca_daemon.terminals.program.attention", UNWATCHED_SECONDS=1)
+    daemon = new_daemon().start(launcher=patience)
+    rpc = await daemon.connect()
+    await use(rpc, inbox.command)
+    handle = await rpc.create(command="sh -c 'exit 4' hush-hush")
+    assert (await inbox.next())["body"] == "Exit status 4"
+    await rpc.call("terminal.run", terminal=handle, command="sleep 1.2; false")
+    await rpc.call("terminal.send", terminal=handle, text="read a; (exit 5)\r")
+    await rpc.wait(handle, "idle", idleMs=1200)
+    await rpc.call("terminal.send", terminal=handle, enter=True)
+    assert (await rpc.wait(handle, "prompt"))["exitCode"] == 5
+    await rpc.call("terminal.send", terminal=handle, text="sleep 1.2; (exit 6)\r")
+    assert (await inbox.next())["body"] == "Exit status 6: sleep 1.2; (exit 6)"
+    await daemon.disconnect()
+
+
+async def test_nobody_is_told_of_the_terminal_that_is_attached(daemon, rpc, inbox, program):
+    await use(rpc, inbox.command)
+    shown, other = await program(rpc, "shown"), await program(rpc, "other")
+    with cli.Console(daemon, "attach", "shown") as console:
+        await asyncio.to_thread(console.expect, b"up2")
+        console.type(b"here")
+        await asyncio.to_thread(console.expect, b"here")
+        for handle in (shown, other):
+            await report(rpc, handle, "blocked")
+        assert (await inbox.next())["title"] == "other needs you"

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import secrets
+import time
 
 from orca_cli import console
 from orca_cli.attach import keys
@@ -23,6 +24,7 @@ from orca_client import (
 _WINDOW = 128 * 1024  # small, because a key waits while one piece is drawn
 _FLOOD_PIECE = 16 * 1024
 _FAR_BEHIND = 512 * 1024
+_LOOK_AGAIN_SECONDS = 5.0
 
 
 class Attachment:
@@ -39,6 +41,7 @@ class Attachment:
         self._missed_output = False  # while it was hidden
         self._typed = False  # since the last look at how far behind we are
         self._ever_typed = False
+        self._next_look = 0.0
         # A window ignores this. If it comes back to us, our window is itself shown in the terminal, perhaps
         # through other attaches or another machine, and the output would go round for ever.
         self._mark = b"\x1b]6722;%s\x1b\\" % secrets.token_hex(8).encode()
@@ -47,6 +50,7 @@ class Attachment:
     async def open(self) -> None:
         await self._stream.__aenter__()
         await self.take_size()
+        await self._look()
 
     async def close(self) -> None:
         await self._stream.close()
@@ -66,6 +70,13 @@ class Attachment:
         if data and not self._options.read_only:
             await self._stream.write(data)
             self._typed = self._ever_typed = True
+        if data and time.monotonic() >= self._next_look:
+            await self._look()
+
+    async def _look(self) -> None:
+        """A person has just shown that they are here, so the daemon need not notify them of this terminal."""
+        self._next_look = time.monotonic() + _LOOK_AGAIN_SECONDS
+        await self._stream.look()
 
     async def await_delivery(self) -> None:
         """The daemon drops what it has not read when a connection ends, but it answers calls in order."""
@@ -73,11 +84,13 @@ class Attachment:
             with contextlib.suppress(OrcaError):
                 await self._stream.set_viewport(*self._size)
 
-    def hide(self) -> None:
+    async def hide(self) -> None:
         """Stay subscribed, so that the program keeps its size."""
         self._hidden = self._damaged = True
+        await self._stream.look(False)
 
     async def reveal(self) -> None:
+        await self._look()
         missed, self._missed_output = self._missed_output, False
         if shot := await self._snapshot(self._options.scrollback if missed else 0):
             self._hidden = False

@@ -157,7 +157,7 @@ class Session:
         if handle:
             await self._patiently(self._switch(handle))
         else:
-            self._open_picker()
+            await self._open_picker()
         while (item := await self._queue.get()) is not Command.DETACH:
             try:
                 if isinstance(item, Command):
@@ -215,7 +215,7 @@ class Session:
 
     async def _obey(self, command: Command) -> None:
         if command is Command.PICKER:
-            self._open_picker()
+            await self._open_picker()
         elif terminal := others.destination(command, self._terminals(), self._shown):
             await self._patiently(self._switch(terminal["handle"]))
             self._remarks.brief(others.name_of(terminal))
@@ -258,7 +258,7 @@ class Session:
         switching = f" Once attached, {keys.label(self._options.switch_key or b' ')} then {HELP}."
         return "Enter attaches, Esc goes back." + switching * bool(self._options.switch_key)
 
-    def _open_picker(self) -> None:
+    async def _open_picker(self) -> None:
         if self._picker:
             return
         home = os.path.expanduser("~").rstrip(os.sep) if self._is_local else None
@@ -266,7 +266,7 @@ class Session:
             self._terminals, may_create=not self._options.read_only, home=home, foot=self._picker_foot()
         )
         if self._attachment:
-            self._attachment.hide()
+            await self._attachment.hide()
         self._note_encoding()
         self._window.undo()
         self._window.show(picker.OPEN)
