@@ -85,6 +85,12 @@ def local_target(home: Home) -> Target:
     raise OrcaError("runtime_unavailable", f"No daemon is running in {home.folder}. Run `orca serve`.")
 
 
+def browsers_target(home: Home) -> Target:
+    """Return the address at which the home's own daemon serves the UI, with no token."""
+    runtime = _read_runtime(home)
+    return Target(runtime[0], None) if runtime else local_target(home)
+
+
 def _is_author(pid: int, path: str) -> bool:
     """Whether `pid` is still the process that wrote `path`, and not a later one that was given its id."""
     import psutil

@@ -9,6 +9,7 @@ VERBS = {
     "attach": "attach",
     "serve": "serve",
     "status": "status",
+    "doctor": "doctor",
     "stop": "stop",
     "ui": "ui",
     "pair": "pair",
