@@ -108,9 +108,17 @@ class Terminal:
         prompt = stored.decode(memory.load(Slot.PROMPT), ring.last_mark.decode(), record.command_marks)
         self.activity = Activity(record, pty, prompt, self._changed, self.saver.record_changed)
         self.activity.program_title = contents.program_title
-        self._attention = Attention(record, memory, self.commands.last(), self._changed, self.saver.record_changed)
+        self._attention = Attention(
+            record, memory, self.commands.last(), self._changed, self.saver.record_changed
+        )
         self._recorder = Recorder(
-            self.commands, memory, self.output, prompt, record.epoch, self._present_cwd, self._on_commands_change
+            self.commands,
+            memory,
+            self.output,
+            prompt,
+            record.epoch,
+            self._present_cwd,
+            self._on_commands_change,
         )
         self._shell = Shell(record, memory, self.output, prompt, pty, self._recorder)
         self.tracker: Tracker | None = None

@@ -60,6 +60,7 @@ class Session:
     ) -> None:
         self._client, self._events, self._window, self._options = client, events, window, options
         self._is_local = is_local
+        self._home = os.path.expanduser("~").rstrip(os.sep) if is_local else None
         self._tasks = Tasks()
         self._remarks = Remarks(window)
         self._over: asyncio.Future[Exited | Ended | None] = asyncio.get_running_loop().create_future()
@@ -261,9 +262,8 @@ class Session:
     async def _open_picker(self) -> None:
         if self._picker:
             return
-        home = os.path.expanduser("~").rstrip(os.sep) if self._is_local else None
         self._picker = picker.Picker(
-            self._terminals, may_create=not self._options.read_only, home=home, foot=self._picker_foot()
+            self._terminals, may_create=not self._options.read_only, home=self._home, foot=self._picker_foot()
         )
         if self._attachment:
             await self._attachment.hide()

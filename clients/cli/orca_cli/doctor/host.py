@@ -53,7 +53,9 @@ def daemon(status: dict[str, Any], *, local: bool) -> Iterator[Finding]:
         remedy = _RESTART if local else "Upgrade orca-daemon on that machine, and run `orca stop` there."
         yield Finding("daemon", "fault", message, remedy)
     if status.get("screenEngine") == "python":
-        remedy = "Unset ORCA_NO_EXTENSIONS, or install again from a wheel or with a C compiler. Then `orca stop`."
+        remedy = (
+            "Unset ORCA_NO_EXTENSIONS, or install again from a wheel or with a C compiler. Then `orca stop`."
+        )
         yield Finding("daemon", "note", "It uses the Python screen engine, which is slower.", remedy)
     for warning in status["warnings"]:
         yield Finding("daemon", "fault", warning, f"For more, read {status['logPath']}.")

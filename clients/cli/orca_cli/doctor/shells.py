@@ -34,7 +34,9 @@ def shells_and_agents(context: Context, status: dict[str, Any]) -> Iterator[Find
     try:
         created = context.call("terminal.create", with_caller({"title": "doctor"}, context.local_status()))
     except OrcaError as error:
-        yield Finding("shell", "fault", error.message, "`orca shell list` shows the choices for terminal.shell.")
+        yield Finding(
+            "shell", "fault", error.message, "`orca shell list` shows the choices for terminal.shell."
+        )
         return
     handle = created["terminal"]["handle"]
     try:
@@ -89,7 +91,9 @@ def _agents(context: Context, handle: str | None) -> Iterator[Finding]:
             yield Finding("agents", "ok", f"{agent['name']}: {asked['output'].strip()}")
         elif asked and path:
             message = f"{agent['name']} is at {path}, but a new terminal does not find it."
-            yield Finding("agents", "fault", message, f"Add {os.path.dirname(path)} to PATH in your login profile.")
+            yield Finding(
+                "agents", "fault", message, f"Add {os.path.dirname(path)} to PATH in your login profile."
+            )
         elif path:
             yield Finding("agents", "ok", f"{agent['name']}: {path}")
         else:

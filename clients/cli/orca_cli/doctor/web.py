@@ -34,7 +34,9 @@ def ui(context: Context) -> Iterator[Finding]:
 def listener(status: dict[str, Any]) -> Iterator[Finding]:
     """If it was asked for and could not start, that is among the daemon's warnings."""
     if not (address := status["remoteUrl"]):
-        yield Finding("listener", "ok", "Off, so no other device can connect. `orca pair` offers to turn it on")
+        yield Finding(
+            "listener", "ok", "Off, so no other device can connect. `orca pair` offers to turn it on"
+        )
         return
     url = urlsplit(address)
     try:

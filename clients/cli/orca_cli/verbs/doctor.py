@@ -61,4 +61,6 @@ def _guarded(check: str, findings: Iterator[Finding]) -> Iterator[Finding]:
     try:
         yield from findings
     except (OrcaError, OSError, psutil.Error, http.client.HTTPException) as error:
-        yield Finding(check, "fault", f"The check could not finish. {error}", "Mend the above, and try again.")
+        yield Finding(
+            check, "fault", f"The check could not finish. {error}", "Mend the above, and try again."
+        )
