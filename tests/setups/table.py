@@ -7,7 +7,8 @@ from typing import NamedTuple
 from tests.support.programs import missing, need
 
 INSTALLED = Path(os.environ.get("ORCA_TEST_SETUPS", "/nowhere"))  # by install.sh
-CLONES = os.environ.get("ORCA_TEST_CLONES")  # a folder with ohmyzsh, powerlevel10k and a built ble.sh
+# A folder with ohmyzsh, powerlevel10k, a built ble.sh, and any number of bash-preexec-VERSION.
+CLONES = os.environ.get("ORCA_TEST_CLONES")
 
 
 class Setup(NamedTuple):
@@ -100,4 +101,16 @@ if CLONES:
             (Path(CLONES, "ble.sh/out/ble.sh"),),
             proof=("echo ble $BLE_VERSION", "ble 0."),
         ),
+    }
+    SETUPS |= {
+        folder.name: Setup(
+            "bash",
+            'source {0}; preexec() {{ echo "$1" >>~/seen; }}',
+            (folder / "bash-preexec.sh",),
+            proof=(
+                "echo $(grep -xE 'echo ([0-9]|typed)' ~/seen), once",
+                "echo 0 echo 1 echo 2 echo 3 echo 4 echo typed, once",
+            ),
+        )
+        for folder in sorted(Path(CLONES).glob("bash-preexec-*"))
     }

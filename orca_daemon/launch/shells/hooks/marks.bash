@@ -37,8 +37,10 @@ __orca_prompt() {
     __orca_append PS1 '\[\e]133;B\a\]' && [[ -t 3 ]] || input=$'\e]133;B\a'
     __orca_mark_commands
     __orca_install
-    # Git Bash does not get the key as it was sent.
-    [[ ! ${__orca_bound-} || $OSTYPE == msys* || $OSTYPE == cygwin* ]] || [[ ! -o emacs && ! -o vi ]] || route=key
+    # Git Bash does not get the key as it was sent, and ble.sh replaces readline and its bindings.
+    [[ ! ${__orca_bound-} || ${BLE_VERSION-} || $OSTYPE == msys* || $OSTYPE == cygwin* ]] || [[ ! -o emacs && ! -o vi ]] || route=key
+    # In ble.sh's own history, the command cannot replace the typed line as it does in bash's.
+    [[ ! ${BLE_VERSION-} || ${HISTIGNORE-} == *__orca_ask* ]] || HISTIGNORE=${HISTIGNORE:+$HISTIGNORE:}'*__orca_ask*'
     # One write, because each one wakes the daemon and sends every subscriber a message.
     builtin printf '%s\e]133;?;prompt;bash;%s;%s;%s\a\e]7;file://%s%s\a\e]133;A\a%s' \
         "$ended" "$route" $$ "${HOSTNAME-}" "${HOSTNAME-}" "$url" "$input" >/dev/tty
