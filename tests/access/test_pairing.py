@@ -55,7 +55,7 @@ def test_a_photographed_code_is_worthless_once_expired(new_daemon):
 def test_pairing_is_refused_when_no_device_could_reach_the_daemon(new_daemon):
     answer = post(new_daemon().start(), request("pairing.create"))
     assert answer.refusal == (200, "unsupported")
-    assert "--listen" in answer.json["error"]["message"]
+    assert "server.listen" in answer.json["error"]["message"]
 
 
 def test_guessing_is_limited_without_locking_out_devices_or_the_owner(daemon):

@@ -6,7 +6,7 @@ from orca_daemon.server.dispatch import HANDLERS
 from tests.support.transports import connect_device, pair
 
 VIEW = {
-    *("host.subscribe", "agent.list", "terminal.dialog", "terminal.look"),
+    *("host.subscribe", "agent.list", "terminal.dialog", "terminal.look", "terminal.search"),
     *("push.show", "push.subscribe", "push.unsubscribe", "notify.test"),
     *("status.get", "rpc.discover", "events.subscribe", "shell.list", "settings.get", "project.list"),
     *(f"terminal.{verb}" for verb in ("list", "show", "read", "snapshot", "wait", "explain", "commands")),

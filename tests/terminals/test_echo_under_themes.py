@@ -54,3 +54,11 @@ async def test_no_line_of_a_run_matches_but_output_with_the_same_text_does(daemo
     await run(rpc, handle, "true DONE\ntrue DONE too\nsleep 0.5; echo '\nDONE\n'", timeoutMs=0)
     assert await matches(rpc, handle, since) == ["DONE"] * 3
     assert (await rpc.wait(handle, "text", pattern="DONE", timeoutMs=0))["line"] == "DONE"
+
+
+async def test_output_that_repeats_an_answer_still_matches_at_the_next_prompt(rpc):
+    handle = await rpc.create(command='read -p "Name? " name; echo "Hello, $name"')
+    await rpc.wait(handle, "text", pattern=r"^Name\?")
+    await enter(rpc, handle, "Ada")
+    await rpc.wait(handle, "prompt")
+    assert (await rpc.wait(handle, "text", pattern="^Hello", timeoutMs=0))["line"] == "Hello, Ada"

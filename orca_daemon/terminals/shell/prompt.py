@@ -53,6 +53,7 @@ class Prompt:
         None  # where the prompt ended: the cursor's column, and its row's text
     )
     input_line: int = 0  # the number of that row's line
+    first_line: int = 0  # of the line where the prompt began. What lies above it is output
     # These let a text wait tell the echo of a command from its output.
     typed: list[TypedLine] = field(default_factory=list)  # entered lines that the reader shows back
     editing: list[Span] = field(default_factory=list)  # from the first key at a prompt to its command's start
@@ -78,7 +79,9 @@ class Prompt:
             self.editing[-1].end = mark.start
             if sign is Sign.COMMAND_BEGAN:
                 self._note_command_line(screen)
-        if sign is Sign.COMMAND_BEGAN:
+        if sign is Sign.PROMPT_BEGAN:
+            self.first_line = screen.cursor_line
+        elif sign is Sign.COMMAND_BEGAN:
             self.greeted = False
         elif (
             sign is Sign.COMMAND_ENDED and self.phase is not Phase.PROMPTING
@@ -150,6 +153,10 @@ class Prompt:
         earlier = [other.end for other in self.editing if other.end is not None and other.end <= span.start]
         start, end = max(earlier, default=0), span.end
         return [t.text for t in self.typed if start <= t.offset and (end is None or t.offset <= end)]
+
+    def was_handed(self, line: TypedLine) -> bool:
+        """Whether it is part of a run. The editor may never show such a line, so no echo is due."""
+        return any(s.handed and s.start <= line.offset <= (s.end or line.offset) for s in self.editing)
 
     def _see(self, sign: Sign) -> None:
         self.phase = PHASES[self.phase].get(sign, self.phase)

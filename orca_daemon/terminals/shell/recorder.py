@@ -186,6 +186,9 @@ class Recorder:
         if entry and entry.source == "launch" and entry.shell is None:  # it ran before any hook was loaded
             back = entry
         if back:
+            if entry and entry.shell != back.shell and entry.ending and entry.ending is ending:
+                # That D was the outer shell's, so it says nothing of the inner command.
+                self._commands.update(entry, ending=entry.ending._replace(status=None))
             self._end(back, ending or self._ending_at(mark.start, None))
         elif entry and entry.ending and entry.shell not in (None, self._shell):
             self._reopen(entry)

@@ -36,6 +36,7 @@ class _Stored(msgspec.Struct, rename="camel"):
     editing: list[Span]
     command_lines: list[str]
     input_line: int = 0
+    first_line: int = 0
     command_rows: list[tuple[int, int]] = []
     greeting: Greeting | None = None
     greeted: bool = False

@@ -44,7 +44,8 @@ class EchoFilter:
             fresh.append(typed)
         if fresh:
             self._newest = fresh[0]
-            self._expected = [*self._expected, *reversed(fresh)][-len(prompt.typed) :]
+            self._expected += [typed for typed in reversed(fresh) if not prompt.was_handed(typed)]
+            del self._expected[: -len(prompt.typed)]
 
         span = next((span for span in prompt.editing if span.end is None or offset < span.end), None)
         editing = span if span and span.start <= offset else None
@@ -92,9 +93,9 @@ class EchoFilter:
         if self._editing and lines:
             typed = prompt.entered_in(self._editing)
             draft = prompt.draft.strip() if self._editing.end is None else ""
-            first = prompt.input_line if self._on_own_screen else 0
+            first = min(prompt.first_line, prompt.input_line) if self._on_own_screen else 0
             for line in lines:
-                if line[0] >= first - 1 and (holds(line[1], typed) or (len(draft) > 2 and draft in line[1])):
+                if line[0] >= first and (holds(line[1], typed) or (len(draft) > 2 and draft in line[1])):
                     _remember(self._edited, line, None)
         if self._edited:
             lines = [line for line in lines if line not in self._edited]
