@@ -4,6 +4,7 @@ import json
 import random
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
@@ -107,9 +108,8 @@ def test_one_reply_is_bounded(shared):
     assert result["limited"]
     assert 3 * 2**20 < len(json.dumps(result)) < 5 * 2**20
     assert search(shared, "^wide", terminal=handle, count=True)["searched"][0]["count"] == 6000
-    assert (
-        shared.cli("terminal", "search", "-A1", "^wide", handle).stdout == ("wide " * 198 + "wide\n") * 6000
-    )
+    lines = shared.cli("terminal", "search", "-A1", "^wide", handle).stdout.splitlines()
+    assert Counter(lines) == {"wide " * 198 + "wide": 6000}
     shared.call("terminal.close", terminal=handle)
 
 

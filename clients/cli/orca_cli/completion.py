@@ -14,7 +14,7 @@ from argcomplete.finders import CompletionFinder
 
 from orca_cli import output, overview
 from orca_cli.context import Context
-from orca_cli.flags import COMMON, Flag
+from orca_cli.flags import COMMON, Flag, last_repeated_bare
 from orca_cli.together import start_each
 from orca_cli.verbs import VERBS, load
 from orca_daemon.protocol.errors import OrcaError
@@ -107,7 +107,8 @@ def _add_flags(parser: argparse.ArgumentParser, verb: str, flags: Iterable[Flag]
             completer = _completer(verb, flag)
             actions = [parser.add_argument(flag.name, **traits)]
             if flag.bare:
-                actions.append(parser.add_argument(f"bare_{flag.key}", nargs="+" if flag.repeat else None))
+                many = flag is last_repeated_bare(flags)
+                actions.append(parser.add_argument(f"bare_{flag.key}", nargs="+" if many else None))
             for action in actions:
                 vars(action)["completer"] = completer
 

@@ -61,6 +61,11 @@ class Flag:
             raise UsageError(f"{self.name} is given twice.")
 
 
+def last_repeated_bare(flags: tuple[Flag, ...]) -> Flag | None:
+    """The one flag that takes several bare words. An earlier one, like grep's pattern, takes only the first."""
+    return next((flag for flag in reversed(flags) if flag.bare and flag.repeat), None)
+
+
 def choice(name: str, values: tuple[str, ...], help: str, **traits: Any) -> Flag:
     return Flag(name, "|".join(values), help, lambda text: values[values.index(text)], **traits)
 
@@ -135,7 +140,7 @@ class Verb:
         else:
             words += after_dashes
         for flag in self.flags:
-            if flag.bare and flag.repeat:
+            if flag is last_repeated_bare(self.flags):
                 # It takes every word, but for a last one that is plainly meant for a later flag.
                 others = [word for f in self.flags if f.bare and f.key not in params for word in f.choices]
                 while words and not (len(words) == 1 and words[0] in others and flag.key in params):

@@ -1,6 +1,6 @@
 """The text of `--help`."""
 
-from orca_cli.flags import COMMON, Flag, Verb
+from orca_cli.flags import COMMON, Flag, Verb, last_repeated_bare
 from orca_cli.output import columns
 from orca_cli.verbs import VERBS, load
 
@@ -32,7 +32,7 @@ def verb_help(name: str, verb: Verb) -> list[str]:
     usage = [f"orca {name}"]
     for flag in verb.flags:
         if flag.bare:
-            words = f"[{flag.name}] {flag.value}{'...' * flag.repeat}"
+            words = f"[{flag.name}] {flag.value}{'...' * (flag is last_repeated_bare(verb.flags))}"
             usage.append(words if flag.required else f"[{words}]")
         elif flag.required:
             usage.append(_spelling(flag))
