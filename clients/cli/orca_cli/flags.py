@@ -10,7 +10,7 @@ from orca_cli.usage import UsageError, suggestion
 
 TYPE_CHECKING = False  # importing `typing` is a measurable part of a one-shot call
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from orca_cli.context import Context
@@ -61,9 +61,9 @@ class Flag:
             raise UsageError(f"{self.name} is given twice.")
 
 
-def last_repeated_bare(flags: tuple[Flag, ...]) -> Flag | None:
-    """The one flag that takes several bare words. An earlier one, like grep's pattern, takes only the first."""
-    return next((flag for flag in reversed(flags) if flag.bare and flag.repeat), None)
+def last_repeated_bare(flags: Iterable[Flag]) -> Flag | None:
+    """The one flag that takes several bare words. An earlier one takes only the first."""
+    return next((flag for flag in reversed(list(flags)) if flag.bare and flag.repeat), None)
 
 
 def choice(name: str, values: tuple[str, ...], help: str, **traits: Any) -> Flag:
