@@ -73,12 +73,13 @@ class HomeGuard:
             self._changed.clear()
             watching = await asyncio.to_thread(self._follow)
             await self._repair()
+            if not self._stopping.is_set():
+                self.on_change()  # also the first time, for an edit made before the watch began
             if not watching and not self._failure and await asyncio.to_thread(self._follow):
                 continue  # the repair made the folder, and it may have changed again before it was watched
             if watching and not self._failure:
                 await self._changed.wait()
                 await asyncio.to_thread(self._settle)
-                self.on_change()
             else:  # not on an event: a failed repair causes some itself
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._stopping.wait(), _RETRY_SECONDS)

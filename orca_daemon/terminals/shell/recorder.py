@@ -29,6 +29,7 @@ _MAX_MARK_BYTES = 4 * MAX_TEXT
 _MAX_UNFINISHED = 4096  # characters of each line
 _MAX_NESTED = 16
 _UNHEARD_BYTES = 2**20  # more than one batch of reads
+_EXIT = re.compile(r"(exit|logout)\b")
 _D_MARK = re.compile(rb"\x1b\]133;D(?:;([0-9]{1,10}))?")
 # zsh prints this before any hook runs. It leaves a `%` after output that did not end its line.
 _ZSH_FILLER = re.compile(rb"(?:\x1b\[[0-9;]*m){1,8}([%#])(?:\x1b\[[0-9;]*m){1,8} +\r ?\r[^\n]*\Z")
@@ -186,9 +187,10 @@ class Recorder:
         if entry and entry.source == "launch" and entry.shell is None:  # it ran before any hook was loaded
             back = entry
         if back:
-            if entry and entry.shell != back.shell and entry.ending and entry.ending is ending:
-                # That D was the outer shell's, so it says nothing of the inner command.
-                self._commands.update(entry, ending=entry.ending._replace(status=None))
+            # That D was the outer shell's. It is the status of an inner command only if that ended its shell.
+            inner = entry if entry and entry.shell != back.shell and entry.ending is ending else None
+            if inner and ending and not _EXIT.match(inner.text or ""):
+                self._commands.update(inner, ending=ending._replace(status=None))
             self._end(back, ending or self._ending_at(mark.start, None))
         elif entry and entry.ending and entry.shell not in (None, self._shell):
             self._reopen(entry)
