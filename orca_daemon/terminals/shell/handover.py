@@ -61,8 +61,8 @@ class Handover:
             raise OrcaError(
                 "terminal_busy",
                 f"The line editor of {hook.dialect} did not answer, so nothing was run. If it is in a "
-                "search or a menu, send an interrupt. Else its connection may hang, or a start-up file has "
-                "removed the hook's key.",
+                "search or a menu, send Escape or an interrupt. Else its connection may hang, or a start-up "
+                "file has removed the hook's key.",
             )
 
     async def _knock(self, offer: Offer, knock: bytes, hook: Greeting, deadline: float) -> None:

@@ -5,7 +5,7 @@ if (-not (Test-Path Variable:global:__orca)) {
 }
 
 function global:__orca_begin {
-    $__orca.Ok = $__orca.LastStatement = $null
+    $__orca.Ok = $__orca.LastStatement = $__orca.CallsNothing = $null
     $__orca.LastError = $global:Error | Select-Object -First 1
 }
 
@@ -20,6 +20,7 @@ function global:__orca_parse([string] $Text) {
         return
     }
     if ($tree.EndBlock) { $__orca.LastStatement = $tree.EndBlock.Statements | Select-Object -Last 1 }
+    $__orca.CallsNothing = -not $tree.Find({ $args[0] -is [Management.Automation.Language.CommandAst] }, $true)
     $tree
 }
 
@@ -46,5 +47,7 @@ function global:__orca_status([bool] $Ok) {
         if (-not $at.ScriptLineNumber) { $earlier = "$last" -notmatch 'Write-Error' }
         if (-not ($finished -and $last -and $earlier)) { return 1 }
     }
+    # A line such as `return` leaves $? as the command before it had.
+    if ($__orca['CallsNothing']) { return 0 }
     if ($global:LASTEXITCODE) { $global:LASTEXITCODE } else { 1 }
 }
