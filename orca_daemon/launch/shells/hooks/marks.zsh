@@ -57,18 +57,19 @@ __orca_install() {
     done
 }
 
-# A scheduled command runs after the next round of precmd hooks, whatever has been done to their list.
+# A scheduled command runs after the next round of precmd hooks, whatever has been done to their list. It has
+# no braces around it, because they would empty $_.
 __orca_check_soon() {
-    builtin zmodload -F zsh/sched b:sched && builtin sched +0 '{ __orca_check "$_" && : "$_"; } 2>/dev/null'
+    builtin zmodload -F zsh/sched b:sched && builtin sched +0 '__orca_check "$_" && : "$_"'
 }
 
-__orca_check() {
+__orca_check() { {
     local code=$?
     if [[ " ${precmd_functions[*]-} " != *' __orca_prompt '* ]]; then
         if () { return $code; }; then __orca_prompt; else __orca_prompt; fi
     fi
     return $code
-}
+} 2>/dev/null; }
 
 #include run.zsh
 
