@@ -102,7 +102,7 @@ def test_the_window_gets_everything_and_is_left_as_it_was(desk, daemon, when, en
             window.type("\x1en")
             window.shows("PLAIN")
             theirs = comparable(settings_of(daemon, plain))
-            usual = {200: "ff00d7", FOREGROUND: "ffffff", CURSOR: "ffffff"}
+            usual = {3: "cdcd00", 200: "ff00d7", FOREGROUND: "ffffff", CURSOR: "ffffff"}
             mine = {"palette": own["palette"] | usual, "title": "mine"}
             until(lambda: window.facts()["programTitle"] == "mine")
             assert comparable(window.settings()) | {"mode": 0} == theirs | mine | {"mode": 0}

@@ -74,6 +74,11 @@ class TmuxStream(Stream):
         self._client.wait()
 
 
+def _listens(path):
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(str(path)) == 0
+
+
 class Tmux(Host):
     name = "tmux"
     keeps_screens = True
@@ -82,7 +87,7 @@ class Tmux(Host):
         path, config = self.folder / "socket", self.folder / "tmux.conf"
         config.write_text(_CONFIG)
         self.command = [need("tmux"), "-u", "-S", path, "-f", config]
-        self.launch([*self.command, "-D"], path.exists)
+        self.launch([*self.command, "-D"], lambda: _listens(path))
         self.command.append("-N")  # a client must never start a server that we would not stop
 
     def open(self):
