@@ -243,6 +243,7 @@ class WaitResult(Result):
 class RunParams(TerminalParams):
     command: Annotated[str, doc("Text in the shell's language; it may have several lines.")]
     timeout_ms: Milliseconds = DEFAULT_TIMEOUT_MS
+    client_mutation_id: Annotated[Name | None, doc("Repeating it follows the first run.")] = None
 
 
 class RunResult(Result):

@@ -129,7 +129,7 @@ async def _replace(
         if force:
             await old.end_processes()
         plan = await _prepare(pool, request, host)
-        sends, prompts = old.sends.entries, old.prompts.entries
+        sends, prompts, runs = old.sends.entries, old.prompts.entries, old.runs.give_up()
         record = _carried_on(old.record, create.record_for(request, plan, old.record.mutation), mutation)
         # Its agent may have reported a conversation with its last breath.
         launch = replace(
@@ -150,6 +150,7 @@ async def _replace(
     new = pool.add(contents._replace(commands=old.commands), pty)
     new.sends.carry_on(sends)
     new.prompts.carry_on(prompts)
+    new.runs.ledger.carry_on(runs)
     return new, plan
 
 

@@ -128,6 +128,7 @@ class Terminal:
             )
         self.sends = Ledger(memory, Slot.SENDS, wire.SendResult)
         self.prompts = Ledger(memory, Slot.PROMPTS, Turn)
+        self.runs = self._shell.runs
         self.waits = Waits(
             self.life,
             self.output,

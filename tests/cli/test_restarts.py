@@ -112,3 +112,38 @@ def test_also_since_adds_what_has_scrolled_away_but_nothing_that_was_erased_befo
         "terminal.wait", terminal="t", for_="text", pattern="old", alsoSince=offset, timeoutMs=0
     )
     assert not old["satisfied"]
+
+
+@STOPS
+@pytest.mark.parametrize("ends", ["in the gap", "after it"])
+def test_a_run_goes_on_and_runs_once(daemon, tmp_path, how, ends):
+    gap, handle, runs = Gap(tmp_path), create(daemon), tmp_path / "runs"
+    pause = "true" if ends == "in the gap" else "read line"
+    command = f"echo x >>{runs}; echo before; {gap.before}; echo gap; {gap.after}; {pause}; (exit 7)"
+    with subprocess.Popen(
+        [ORCA, "terminal", "run", handle, command], env=daemon.env, stdout=subprocess.PIPE, text=True
+    ) as run:
+        wait(daemon, handle, "text", pattern="^before")
+        gap.restart(daemon, how)
+        if ends == "after it":
+            daemon.call("terminal.send", terminal=handle, enter=True)
+        assert run.communicate(timeout=DEADLINE)[0].split() == ["before", "gap"]
+    assert (run.returncode, runs.read_text()) == (7, "x\n")
+
+
+async def test_a_repeated_run_follows_the_first(daemon, rpc, tmp_path):
+    handle, runs = await rpc.create(), tmp_path / "runs"
+    once = {"terminal": handle, "command": f"echo x >>{runs}; read a; echo $a!", "clientMutationId": "once"}
+    together = [await rpc.start("terminal.run", **once) for _ in range(2)]
+    await asyncio.to_thread(eventually, runs.exists)
+    assert (await rpc.call("terminal.run", **once, timeoutMs=1))["reason"] == "timeout"
+    await rpc.call("terminal.send", terminal=handle, text="hi", enter=True)
+    first, second = [(await call)["result"] for call in together]
+    assert first == second and first["output"].split() == ["hi", "hi!"]
+
+    await rpc.call("terminal.run", terminal=handle, command="echo later")
+    assert (await rpc.refused("terminal.run", **once | {"command": "other"})).code == "invalid_argument"
+    await rpc.call("terminal.restart", terminal=handle, force=True)
+    await asyncio.to_thread(daemon.restart)
+    assert daemon.call("terminal.run", **once) == first
+    assert runs.read_text() == "x\n"

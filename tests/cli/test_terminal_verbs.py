@@ -96,7 +96,7 @@ def test_an_unsatisfied_wait_exits_1_but_is_no_error(daemon):
     assert done.returncode == 1
     assert json.loads(done.stdout) == {
         "ok": True,
-        "result": {"satisfied": False, "reason": "timeout", "program": None},
+        "result": {"satisfied": False, "reason": "timeout", "program": None, "terminal": handle},
     }
     ended = create(daemon, command="exit 7", exitWithCommand=True)
     assert text(daemon, "terminal", "wait", ended, "exit") == "7\n"

@@ -95,10 +95,10 @@ def test_each_verb_has_working_examples_a_flag_for_each_parameter_and_a_manual(n
     verb = load(name)
     for example in verb.examples:
         assert example.startswith(f"orca {name}")
-        verb.parse(shlex.split(re.split(" [<>] ", example)[0])[1 + len(name.split()) :])
+        verb.parse(shlex.split(re.split(" (?:[<|]|>>?) ", example)[0])[1 + len(name.split()) :])
     if method := METHODS.get(name.replace(" rm", " remove").replace(" ", ".")):
         parameters = {field.encode_name for field in msgspec.structs.fields(method.params)}
-        assert parameters - {"subscription"} <= {flag.key for flag in verb.flags}
+        assert parameters - {"subscription", "caller"} <= {flag.key for flag in verb.flags}
     manual = MANUAL.read_text()
     assert f"`{name}" in manual
     assert [flag.name for flag in verb.flags if flag.name not in manual and not flag.trailing] == []

@@ -341,12 +341,16 @@ class AsyncClient:
         return _typed(await self.call("terminal.wait", what | how_long), t.WaitResult)
 
     async def terminal_run(
-        self, terminal: str, command: str, *, timeout_ms: int | None = None
+        self,
+        terminal: str,
+        command: str,
+        *,
+        timeout_ms: int | None = None,
+        client_mutation_id: str | None = None,
     ) -> t.RunResult:
-        """Run a command in the live shell. It is never retried; after a timeout `completed` is false."""
-        return await self._call(
-            "terminal.run", t.RunResult, terminal=terminal, command=command, timeout_ms=timeout_ms
-        )
+        """Run a command in the live shell. It runs once, even if the daemon restarts meanwhile."""
+        options = _wire(timeout_ms=timeout_ms, client_mutation_id=client_mutation_id)
+        return await self._call("terminal.run", t.RunResult, terminal=terminal, command=command, **options)
 
     async def terminal_close(self, terminal: str) -> t.TerminalResult:
         return await self._call("terminal.close", t.TerminalResult, terminal=terminal)

@@ -652,6 +652,8 @@ export interface RunParams {
   /** Text in the shell's language; it may have several lines. */
   command: string;
   timeoutMs?: number;
+  /** Repeating it follows the first run. */
+  clientMutationId?: string | null;
 }
 
 export interface RunResult {

@@ -139,7 +139,9 @@ async def _wait(call: Call, params: wire.WaitParams) -> wire.WaitResult:
 
 
 async def _run(call: Call, params: wire.RunParams) -> wire.RunResult:
-    return await call.runtime.pool.find(params.terminal).controls.runner.run(params, call.share)
+    runner = call.runtime.pool.find(params.terminal).controls.runner
+    mutation = mutation_of(call.credential_id, params.client_mutation_id, params.command)
+    return await runner.run(params, mutation, call.share)
 
 
 async def _close(call: Call, params: wire.TerminalParams) -> wire.TerminalResult:

@@ -21,7 +21,7 @@ class Command:
     output: Span | None = None
     tagged: bool = False  # the tagged C has come
     untagged_end: Mark | None = None  # the last D since then that had no tag
-    _own_marks: bool = False
+    own_marks: bool = False  # so the next D ends it, tagged or not
 
     @property
     def ended(self) -> bool:
@@ -32,10 +32,10 @@ class Command:
         if mark.kind == "C" and (self.output is None or ours or self.announced):
             self.output, self.tagged = Span(mark.end), ours or self.tagged
             self.announced = self.announced and ours  # the shell's own has come
-            self._own_marks = self._own_marks or self.announced
+            self.own_marks = self.own_marks or self.announced
         elif mark.kind == "D" and (self.output or ours):
             self.tagged = self.tagged or ours
-            if ours or self._own_marks or not self.tagged:
+            if ours or self.own_marks or not self.tagged:
                 self.end_at(mark.start, mark.status)
             else:
                 self.untagged_end = mark

@@ -15,6 +15,7 @@ from orca_daemon.terminals.shell.greeting import Greeting
 from orca_daemon.terminals.shell.offer import Offer, Outcome
 from orca_daemon.terminals.shell.shell import Shell
 from orca_daemon.terminals.shell.states import Line
+from orca_daemon.terminals.storage.record import Mutation
 
 HALF_TYPED = "Something is already typed at the prompt. Send Enter to run it, or an interrupt to drop it."
 
@@ -32,7 +33,9 @@ class Handover:
     queue: InputQueue
     output: Output
 
-    async def give(self, command: Command, name: str, hook: Greeting, deadline: float) -> None:
+    async def give(
+        self, command: Command, name: str, hook: Greeting, deadline: float, mutation: Mutation | None
+    ) -> None:
         """Return once the shell has the command, or has exited. An interrupt meanwhile ends the command."""
         dialect = dialects.BY_NAME.get(hook.dialect)
         if not (dialect and dialect.run and (knock := exchange.knock(dialect, hook.route))):
@@ -42,7 +45,7 @@ class Handover:
                 "send and wait for text.",
             )
         command.announced = not dialect.run.tags_marks
-        offer = Offer(command, exchange.message(dialect, command.text, name), self.shell.littered)
+        offer = Offer(command, exchange.message(dialect, command.text, name), self.shell.littered, mutation)
         self.shell.offer = offer
         try:
             with self.queue.reserved():
@@ -55,7 +58,7 @@ class Handover:
             self.output.changes.announce()
         if offer.outcome is Outcome.DRAFT:
             raise OrcaError("terminal_busy", HALF_TYPED)
-        if offer.outcome is Outcome.INTERRUPTED and self.shell.command is not command:
+        if offer.outcome is Outcome.INTERRUPTED and self.shell.runs.latest is not command:
             command.end_at(self.output.ring.end, None)
         elif offer.outcome is Outcome.OPEN and self.life.running:
             raise OrcaError(

@@ -4,6 +4,7 @@ import enum
 from dataclasses import dataclass
 
 from orca_daemon.terminals.shell.command import Command
+from orca_daemon.terminals.storage.record import Mutation
 
 
 class Outcome(enum.Enum):
@@ -19,6 +20,7 @@ class Offer:
     message: bytes
     # Whatever the editor holds is litter, such as an answer that a program left unread, and may be replaced.
     over_litter: bool
+    mutation: Mutation | None = None
     outcome: Outcome = Outcome.OPEN
     paused: bool = False  # a hook that asks now gets nothing
 

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec import UNSET
 
@@ -14,17 +14,18 @@ from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.terminals import RunParams, RunResult
 from orca_daemon.pty.interface import Pty
 from orca_daemon.terminals.input.queue import InputQueue, Item
-from orca_daemon.terminals.lifecycle import Lifecycle
+from orca_daemon.terminals.lifecycle import Lifecycle, State
 from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.output.text import render_text
 from orca_daemon.terminals.shell import unhooked
 from orca_daemon.terminals.shell.command import Command
 from orca_daemon.terminals.shell.handover import HALF_TYPED, Handover
 from orca_daemon.terminals.shell.prompt import SETTLE_SECONDS, Span
+from orca_daemon.terminals.shell.runs import Ran
 from orca_daemon.terminals.shell.shell import Shell
 from orca_daemon.terminals.shell.states import Edit, Line, Phase
 from orca_daemon.terminals.storage.launch_files import LaunchFiles
-from orca_daemon.terminals.storage.record import Record
+from orca_daemon.terminals.storage.record import Mutation, Record
 
 _BUSY_GRACE_SECONDS = 0.5  # for a command that is just ending, such as one that was interrupted
 # Back at a quiet prompt for this long, the command is over although its own D mark has not come:
@@ -44,28 +45,54 @@ class Runner:
     files: LaunchFiles
     tasks: Tasks
     pty: Pty
+    _unsent: list[Mutation] = field(default_factory=list)  # of calls that are waiting for the prompt
 
     @property
     def handover(self) -> Handover:
         return Handover(self.life, self.shell, self.queue, self.output)
 
-    async def run(self, params: RunParams, share: Share) -> RunResult:
-        began = time.monotonic()
-        deadline = began + params.timeout_ms / 1000
+    async def run(self, params: RunParams, mutation: Mutation | None, share: Share) -> RunResult:
+        deadline, runs = time.monotonic() + params.timeout_ms / 1000, self.shell.runs
+        while mutation in self._unsent:  # the first call with this id may yet send the command, or not
+            if not await self.output.changes.wait_before(deadline):
+                raise OrcaError("outcome_unknown", "An earlier call with this id still waits for the prompt.")
+        if not (ran := runs.ledger.find(mutation)):
+            self._unsent += [mutation] if mutation else []
+            try:
+                ran = await self._start(params, mutation, deadline)
+            finally:
+                if mutation:
+                    self._unsent.remove(mutation)
+                    self.output.changes.announce()
+        elif not ran.command.ended and ran.command is not runs.latest:
+            raise OrcaError(
+                "outcome_unknown",
+                "This command was run, but its end was never seen. Read the terminal.",
+                reason="end_unseen",
+            )
+        if ran.command is runs.latest:
+            await self._await_end(ran.command, deadline)
+            runs.store()
+        if self.life.state is State.HANDED_OVER and not ran.command.ended:
+            raise OrcaError("outcome_unknown", "The daemon is stopping. Repeat the call once it has started.")
+        return await self._result(ran.command, ran.duration_ms, share)
+
+    async def _start(self, params: RunParams, mutation: Mutation | None, deadline: float) -> Ran:
         self.shell.check_marks("run", of_commands=True)
         name = secrets.token_hex(4)
         command = Command(exchange.clean_command(params.command), f"aid={name}".encode())
+        began = time.time()
         if await self._await_prompt(deadline):
-            began = time.monotonic()
+            began = time.time()
             if hook := self.shell.hook:
-                await self.handover.give(command, name, hook, deadline)
-                await self._await_end(command, deadline)
+                await self.handover.give(command, name, hook, deadline, mutation)
             elif self.record.greets or self.shell.was_replaced():
                 raise unhooked.no_hook(self.pty)
             else:
-                await self._type_for_old_hook(command, name, deadline)
+                await self._type_for_old_hook(command, name, deadline, mutation)
+        return self.shell.runs.ledger.find(mutation) or Ran(command, began)
 
-        duration_ms = round((time.monotonic() - began) * 1000)
+    async def _result(self, command: Command, duration_ms: int, share: Share) -> RunResult:
         completed, running, end = command.ended, self.life.running, self.output.ring.end
         span = command.output or Span(end)
         text, truncated = await render_text(
@@ -80,7 +107,9 @@ class Runner:
             reason=UNSET if completed else "timeout" if running else "exited",
         )
 
-    async def _type_for_old_hook(self, command: Command, name: str, deadline: float) -> None:
+    async def _type_for_old_hook(
+        self, command: Command, name: str, deadline: float, mutation: Mutation | None
+    ) -> None:
         plan = plan_run(self.record.dialect, command.text, self.files.folder(self.record.handle), name)
         command.tag, entered = plan.tag, False
         try:
@@ -88,8 +117,9 @@ class Runner:
                 await self.tasks.complete(asyncio.to_thread(self.files.write, plan.files))
             if await self._await_prompt(deadline):
                 line = plan.text.encode() + b"\r"
+                self.shell.runs.begin(command, mutation)
                 self.queue.add(Item(line, len(line)))
-                self.shell.command, entered = command, True
+                entered = True
                 await self._await_end(command, deadline)
         finally:
             # The shell may yet read the file of an unfinished command; that one goes with the terminal.

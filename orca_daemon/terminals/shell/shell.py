@@ -17,13 +17,13 @@ from orca_daemon.terminals.input.kitty import as_plain_keys
 from orca_daemon.terminals.input.queue import InputQueue
 from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.shell import greeting, stored, unhooked
-from orca_daemon.terminals.shell.command import Command
 from orca_daemon.terminals.shell.greeting import HOOK_QUERY, Greeting, Take, Unhooked
 from orca_daemon.terminals.shell.launch import State
 from orca_daemon.terminals.shell.launcher import Launcher, was_replaced
 from orca_daemon.terminals.shell.offer import Offer, Outcome
 from orca_daemon.terminals.shell.prompt import Prompt
 from orca_daemon.terminals.shell.recorder import Recorder
+from orca_daemon.terminals.shell.runs import Runs
 from orca_daemon.terminals.shell.states import Line, Phase
 from orca_daemon.terminals.storage.launch_files import LaunchFiles
 from orca_daemon.terminals.storage.memory import Memory, Slot
@@ -47,7 +47,7 @@ class Shell:
     ) -> None:
         self._recorder = recorder
         self.prompt = prompt
-        self.command: Command | None = None  # of the latest `run`
+        self.runs = Runs(memory)
         self.offer: Offer | None = None  # while a `run` gives its command to the hook
         # Since the last `run`, a program has sent a query, and may have left the answer unread.
         self.littered = False
@@ -99,6 +99,7 @@ class Shell:
     def store_prompt(self) -> None:
         self._memory.store(Slot.PROMPT, stored.encode(self.prompt))
         self._recorder.store()
+        self.runs.store()
 
     # What others ask
 
@@ -259,7 +260,8 @@ class Shell:
             if self._record.cwd_host and self._record.local and prompt.greeting and not self.hook:
                 prompt.greeting = self._record.cwd_host = None  # back in a shell that does not greet
         prompt.on_mark(mark, self._output.screen.live, ring.tail)
-        command = self.command if self.command and not self.command.ended else None
+        latest = self.runs.latest
+        command = latest if latest and not latest.ended else None
         if command:
             command.on_mark(mark, text)
         self._recorder.on_mark(mark, command)
@@ -307,9 +309,10 @@ class Shell:
     def _on_take(self, said: Take, queue: InputQueue) -> None:
         offer, known = self.offer, self.prompt.greeting
         if offer and offer.on_take(has_draft=said.has_draft):
-            queue.add_urgent(offer.message)
-            self.command, self.littered = offer.command, False
+            self.littered = False
             self.prompt.on_handed(offer.command.text, self._output.ring.end)
+            self.runs.begin(offer.command, offer.mutation)
+            queue.add_urgent(offer.message)
             if self._on_typing:
                 self._on_typing(b"\r")
         else:  # a person pressed the key, or the run has given up. The hook must not be left reading

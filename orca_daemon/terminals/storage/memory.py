@@ -32,6 +32,7 @@ class Slot(enum.IntEnum):
     PROMPTS = 7
     LAUNCH = 8
     COMMANDS = 9
+    RUNS = 10
 
 
 def describe_failure(error: OSError) -> str:

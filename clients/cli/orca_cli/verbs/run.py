@@ -18,6 +18,7 @@ _OUR_ERROR_STATUS = 125
     Flag("command", "TEXT", "Text in the shell's language; it may have several lines.", bare=True),
     Flag("stdin", None, "Take --command from standard input."),
     TIMEOUT,
+    Flag("client-mutation-id", "ID", "Repeating it runs nothing again, and follows the first run."),
     examples=["orca terminal run demo 'make test'", "orca terminal run demo --stdin < steps.sh"],
     error_status=_OUR_ERROR_STATUS,
 )
