@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from tests.restart.jobs import AWKWARD, Job, has_run
+from tests.support.daemon import ORCA
 from tests.support.programs import need
 from tests.support.transports import connect_device, pair
 from tests.terminals.helpers import Stream, changed, enter, eventually, gone, lines, program, run, shell, show
@@ -88,7 +89,7 @@ async def test_a_terminal_can_restart_itself(shared):
     handle = await shell(shared)
     await shared.call("events.subscribe")
     pid = (await show(shared, handle))["pid"]
-    await enter(shared, handle, f"{shlex.quote(need('orca'))} terminal restart --force $ORCA_TERMINAL")
+    await enter(shared, handle, f"{shlex.quote(ORCA)} terminal restart --force $ORCA_TERMINAL")
     while (await changed(shared, handle, status="running"))["pid"] == pid:
         pass
     assert (await run(shared, handle, "echo new"))["output"] == "new\n"

@@ -37,6 +37,7 @@ class Item:
     guard: int | None = None  # it is dropped once this process has left the foreground
     allowed: Callable[[], bool] | None = None  # asked just before its first byte goes. If not, it is dropped
     gap: float = 0.0  # a pause before it, so that the program does not take it for part of earlier input
+    caught_up: Callable[[], bool] | None = None  # the gap starts only once this holds
     closer: bytes = b""  # what to write if it is cut short, such as the end of a paste
     written: int = 0
     sent_at: float = 0.0  # if it came while input was held
@@ -229,7 +230,8 @@ class InputQueue:
         """Start the item's gap once the program has read all earlier input. No event tells us that."""
         later = asyncio.get_running_loop().call_later
         # The first look is put off, because the kernel takes a moment to pass on what was just written.
-        if not checked or (patience > 0 and self._pty.unread_input()):
+        behind = checked and (self._pty.unread_input() or (item.caught_up and not item.caught_up()))
+        if not checked or (patience > 0 and behind):
             patience -= _READ_CHECK_SECONDS
             self._timer = later(_READ_CHECK_SECONDS, lambda: self._await_read(item, patience, checked=True))
         else:

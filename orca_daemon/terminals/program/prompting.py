@@ -28,7 +28,7 @@ from orca_daemon.terminals.storage.record import Mutation
 
 _TYPING_SECONDS = 35.0  # for the program to read the paste. After that, Enter is not pressed
 _STATUS_SECONDS = 2.0  # for the shell to give the status of a program that has gone
-_DRAWING_SECONDS = 3.0  # for an agent to draw the state that it has reported
+_DRAWING_SECONDS = 3.0  # for an agent to draw a paste, or the state that it has reported
 _CLEARINGS = 20  # how often the profile's keys are tried on a draft; some delete one line at a time
 _ANSWERS_KEPT = 8
 
@@ -154,6 +154,13 @@ class Prompter:
             turn.offset, turn.entries = self.output.ring.end, stay.standing.entries
             return not dialog and self.tracker.standing is stay.standing and time.monotonic() < deadline
 
+        def has_drawn_the_paste() -> bool:
+            overdue = time.monotonic() > self.queue.last_write + _DRAWING_SECONDS
+            return self.output.ring.end > turn.offset or overdue or not paste.written
+
+        # On a busy machine an agent reads the paste long before it has dealt with it.
+        if stay.standing.screen.latest:  # a rule sees its box, so the paste will show there
+            enter.caught_up = has_drawn_the_paste
         paste.guard = enter.guard = stay.pid
         paste.allowed, enter.allowed = still_the_box, lambda: bool(paste.written) and still_the_box()
         self._forget_earlier_turns()

@@ -99,6 +99,18 @@ def test_enter_keeps_its_distance_from_when_the_program_read_the_text(clock):
     assert pty.written == b"text\rnext"
 
 
+def test_enter_also_waits_until_the_program_has_drawn_the_text(clock):
+    (queue, pty, _), enter, drawn = new_queue(), item(b"\r", gap=0.25), []
+    enter.caught_up = lambda: bool(drawn)
+    queue.add(item(b"text"), enter)
+    clock.advance(2)
+    drawn.append(True)
+    clock.advance(0.2)
+    assert pty.written == b"text"
+    clock.advance(0.1)
+    assert pty.written == b"text\r"
+
+
 @pytest.mark.parametrize("reader", ["shell", "kernel"])
 def test_a_reader_of_whole_lines_needs_no_gap(reader):
     queue, pty, watcher = new_queue()
