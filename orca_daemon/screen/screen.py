@@ -89,6 +89,7 @@ class Screen:
             self.finish()
             output += self._scroll_away()
         self._emulator.status = Status()
+        self._emulator.window.sequences.clear()
         self.take_notices()
         return output
 

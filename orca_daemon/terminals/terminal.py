@@ -41,6 +41,7 @@ from orca_daemon.terminals.storage.archive import Archive, RingBudget
 from orca_daemon.terminals.storage.checkpointer import Checkpointer
 from orca_daemon.terminals.storage.commands import Commands
 from orca_daemon.terminals.storage.memory import Slot
+from orca_daemon.terminals.storage.record import Record
 from orca_daemon.terminals.storage.restore import Contents, LeftBehind
 from orca_daemon.terminals.storage.saver import Saver
 from orca_daemon.terminals.storage.store import Store
@@ -81,6 +82,20 @@ class _PtyListener(NamedTuple):
     on_exit: Callable[[Exit], None]
 
 
+# These are no methods, because a part that held one would keep the terminal alive after its close.
+def _present_cwd(record: Record, activity: Activity, output: Output) -> str:
+    activity.read_status(output.screen.live)  # a report earlier in this read is not taken yet
+    return record.cwd
+
+
+def _on_commands_change(
+    record: Record, attention: Attention, commands: Commands, changed: Callable[[], None]
+) -> None:
+    if record.status == "running":  # else `_report_exit` has judged it
+        attention.on_command(commands.last())
+    changed()
+
+
 class Terminal:
     def __init__(self, contents: Contents, pty: Pty | None, services: Services, limits: Limits) -> None:
         """New and restored terminals are made alike. With no `pty`, it ended under an earlier daemon."""
@@ -117,8 +132,8 @@ class Terminal:
             self.output,
             prompt,
             record.epoch,
-            self._present_cwd,
-            self._on_commands_change,
+            partial(_present_cwd, record, self.activity, self.output),
+            partial(_on_commands_change, record, self._attention, self.commands, self._changed),
         )
         self._shell = Shell(record, memory, self.output, prompt, pty, self._recorder)
         self.tracker: Tracker | None = None
@@ -269,15 +284,6 @@ class Terminal:
         if self.tracker and self._shell.holdup(of_launch=False):
             self.tracker.look(thorough=True)
         self._changed()
-
-    def _on_commands_change(self) -> None:
-        if self.record.status == "running":  # else `_report_exit` has judged it
-            self._attention.on_command(self.commands.last())
-        self._changed()
-
-    def _present_cwd(self) -> str:
-        self.activity.read_status(self.output.screen.live)  # a report earlier in this read is not taken yet
-        return self.record.cwd
 
     def _on_batch_end(self, reader: Reader, watch: Watch) -> None:
         output = self.output

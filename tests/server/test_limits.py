@@ -222,7 +222,7 @@ async def test_seeded_malformed_requests_and_frames_disturb_nothing(daemon, rpc)
         params |= {
             name: value for name, value in {"terminal": target, "timeoutMs": 0}.items() if name in params
         }
-        if method == "terminal.run":
+        if any(p["name"] == "timeoutMs" for p in schemas[method]):
             params["timeoutMs"] = 0
         reply = await (await rpc.start(method, **params))
         assert reply.get("error", {}).get("code") != -32603, (method, params)

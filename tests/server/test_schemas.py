@@ -97,6 +97,8 @@ async def test_every_method_and_notification_fits_its_schema(new_daemon, websock
     await call("terminal.report", **t, state="blocked")
     await call("terminal.dialog", **t)
     await call("terminal.explain", **t)
+    await call("terminal.commands", **t)
+    await call("terminal.search", **t, pattern=".", context=1)
     await call("terminal.seen", **t)
 
     paired = fetch(f"{daemon.url}/pair", {"code": (await call("pairing.create"))["code"]}).json

@@ -71,7 +71,7 @@ async def test_rings_that_stay_in_memory_have_a_total_and_the_oldest_go_first(da
 async def test_contents_follow_the_setting_and_stay_readable(daemon, rpc):
     await on_disk(daemon, handle := await ended(rpc))
     text, folder = await lines(rpc, handle), daemon.home / "terminals"
-    for stored, suffixes in ((False, {".json"}), (True, {".json", ".launch", ".screen"})):
+    for stored, suffixes in ((False, {".json"}), (True, {".json", ".launch", ".screen", ".commands"})):
         await rpc.call("settings.set", key="terminal.storeContents", value=stored)
         await eventually(lambda suffixes=suffixes: {path.suffix for path in folder.iterdir()} == suffixes)
         assert await lines(rpc, handle) == text

@@ -151,7 +151,7 @@ async def test_children_start_clean_whatever_the_daemon_inherited(new_daemon):
         status = dict(line.split(":\t") for line in file if line.startswith("Sig"))
     assert int(status["SigBlk"], 16) == 0
     assert int(status["SigIgn"], 16) & ~(0b111 << signal.SIGTSTP - 1) == 0  # but for job control's own
-    assert child.rlimit(resource.RLIMIT_NOFILE)[0] == 256
+    assert child.rlimit(resource.RLIMIT_NOFILE)[0] == 1024  # the usual one
     probe = await shell(rpc)
     assert (await run(rpc, probe, "sh -c 'ls /proc/$$/fd; true' | xargs"))["output"] == "0 1 2\n"
     assert " iutf8" in (await run(rpc, probe, "stty -a"))["output"]

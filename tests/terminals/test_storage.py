@@ -165,16 +165,13 @@ async def test_terminals_work_and_survive_when_no_file_can_grow(daemon, rpc):
         assert "working" in await lines(rpc, handle)
 
 
-async def test_a_launch_or_run_that_needs_a_file_is_refused_when_the_home_takes_none(daemon, rpc):
+async def test_a_launch_that_needs_a_file_is_refused_when_the_home_takes_none(daemon, rpc):
     handle = await shell(rpc)
     shutil.rmtree(daemon.home / "launch")
     (daemon.home / "launch").write_text("a file where the folder should be")
-    for error in (
-        await rpc.refused("terminal.create", argv=["printf", "%s", "two\nlines"]),
-        await rpc.refused("terminal.run", terminal=handle, command="echo a\necho b"),
-    ):
-        assert (error.code, str(daemon.home / "launch") in error.message) == ("storage_failed", True)
-    assert (await run(rpc, handle, "echo short"))["output"] == "short\n"
+    error = await rpc.refused("terminal.create", argv=["printf", "%s", "two\nlines"])
+    assert (error.code, str(daemon.home / "launch") in error.message) == ("storage_failed", True)
+    assert (await run(rpc, handle, "echo a\necho b"))["output"] == "a\nb\n"  # a run needs none
 
 
 async def test_a_redrawn_row_costs_about_a_row_and_is_there_after_a_reboot(daemon, rpc):
