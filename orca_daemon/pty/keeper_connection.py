@@ -13,7 +13,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from orca_daemon.protocol.local.home import file_id
-from orca_daemon.pty.keeper.wire import Message, Receiver, close_all, encode
+from orca_daemon.pty.keeper.wire import Message, Receiver, close_all, encode, send_descriptors
 
 ANSWER_SECONDS = 5.0
 
@@ -85,11 +85,11 @@ class KeeperConnection:
             raise ConnectionResetError("the keeper has died")
         data = encode({**message, "deadline": time.monotonic() + ANSWER_SECONDS}, fds)
         try:
-            sent = socket.send_fds(self._socket, [data], fds) if fds else 0
+            rest = send_descriptors(self._socket, data, fds)  # there is room: the keeper has read all else
         except ConnectionError:
             self._lose()
             raise
-        return await self._answer(self._enqueue(data[sent:]))
+        return await self._answer(self._enqueue(rest))
 
     async def _answer(self, reply: asyncio.Future[Reply]) -> Reply:
         try:

@@ -18,6 +18,7 @@ from dataclasses import dataclass
 import psutil
 
 from orca_daemon.protocol.local.descriptors import is_exhaustion
+from orca_daemon.protocol.local.processes import environment
 
 ProcessId = tuple[int, float]  # its id and its start time
 
@@ -42,7 +43,7 @@ def unless_out_of_reach() -> Iterator[None]:
     """Skip a process that has gone or is another user's, but never one that we only failed to look at."""
     try:
         yield
-    except (psutil.Error, OSError, SystemError) as error:  # the last is from `environ` on macOS
+    except (psutil.Error, OSError) as error:
         if is_exhaustion(error):
             raise
 
@@ -91,7 +92,7 @@ class ProcessTree:
         self.processes[pid], self._sessions[pid], self._parents[pid] = process, session, parent
         self._by_parent[parent].append(pid)
         with unless_out_of_reach():
-            if handle := process.environ().get("ORCA_TERMINAL"):
+            if handle := environment(process).get("ORCA_TERMINAL"):
                 self.handles[pid] = handle
                 self._by_handle[handle].append(pid)
         for path in _streams(pid, (0, 1, 2)) if parent in keepers else ():

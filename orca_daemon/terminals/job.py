@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import psutil
 
+from orca_daemon.protocol.local.processes import command_line
+
 _MAX_MEMBERS = 16  # an agent is near the top of its job, and a build may have hundreds of processes
 _MAX_THREADS = 64
 
@@ -64,7 +66,7 @@ def is_alive(job: int) -> bool:
 
 def _argv(process: psutil.Process) -> list[str]:
     with contextlib.suppress(psutil.AccessDenied, psutil.ZombieProcess):
-        if argv := process.cmdline():
+        if argv := command_line(process):
             return argv
     return [process.name()]
 

@@ -1,4 +1,4 @@
-"""No service manager runs here: a script stands in for `systemctl`, and `systemd-analyze` reads the unit."""
+"""No service manager runs here: scripts stand in for them, and `systemd-analyze` reads the unit."""
 
 import os
 import plistlib
@@ -35,6 +35,49 @@ elif verb == "disable" and pid.exists() and psutil.pid_exists(int(pid.read_text(
     process = psutil.Process(int(pid.read_text()))
     process.terminate()
     psutil.wait_procs([process], 5)
+elif verb == "is-active":
+    sys.exit(psutil.Process(int(pid.read_text())).status() == "zombie")
+"""
+
+# `gui` exists only with a desktop, each domain takes one type of session, and a job lingers after `bootout`.
+LAUNCHCTL = """
+import os, pathlib, plistlib, subprocess, sys, psutil
+folder = pathlib.Path.home()
+verb, (domain, _, *name) = sys.argv[1], sys.argv[2].split("/")
+job, leaving = folder / f"{domain}.job", folder / "leaving"
+if domain == "gui" and not (folder / "desktop").exists():
+    sys.exit("125: Domain does not support specified action")
+if name and not job.exists():
+    sys.exit("113: Could not find specified service")
+running = [psutil.Process(int(job.read_text()))] if name and psutil.pid_exists(int(job.read_text())) else []
+running = [p for p in running if p.status() != "zombie"]
+if verb == "bootstrap":
+    agent = plistlib.loads(pathlib.Path(sys.argv[3]).read_bytes())
+    session = {"gui": "Aqua", "user": "Background"}[domain]
+    if job.exists() or agent.get("LimitLoadToSessionType", "Aqua") != session:
+        sys.exit("5: Input/output error")
+    quiet = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
+    env = dict(agent["EnvironmentVariables"], HOME=str(folder))
+    job.write_text(str(subprocess.Popen(agent["ProgramArguments"], env=env, **quiet).pid))
+    (folder / "agent").write_text(sys.argv[3])
+elif verb == "kickstart" and not running:
+    job.unlink()
+    os.execv(sys.argv[0], [sys.argv[0], "bootstrap", f"{domain}/0", (folder / "agent").read_text()])
+elif verb == "bootout":
+    leaving.write_text("..")
+elif name and leaving.exists():
+    leaving.write_text(leaving.read_text()[1:])
+    if not leaving.read_text():
+        for process in running:
+            process.terminate()
+            psutil.wait_procs([process], 5)
+        job.unlink()
+        leaving.unlink()
+"""
+AS_ON_A_MAC = """
+import sys, types, orca_cli, orca_cli.verbs.service as service
+service.sys = types.SimpleNamespace(platform="darwin")
+sys.exit(orca_cli.main())
 """
 
 
@@ -42,9 +85,12 @@ elif verb == "disable" and pid.exists() and psutil.pid_exists(int(pid.read_text(
 def managed(caller, tmp_path):
     if sys.platform != "linux":
         pytest.skip("the stand-in is for systemd")
-    script = tmp_path / "bin" / "systemctl"
+    return with_stand_in(caller, tmp_path / "bin" / "systemctl", SYSTEMCTL)
+
+
+def with_stand_in(caller, script, source):
     script.parent.mkdir()
-    script.write_text(f"#!{sys.executable}{SYSTEMCTL}")
+    script.write_text(f"#!{sys.executable}{source}")
     script.chmod(0o700)
     caller.env["PATH"] = f"{script.parent}:{caller.env['PATH']}"
     return caller
@@ -109,9 +155,26 @@ def test_a_program_that_systemd_cannot_name_is_refused():
 
 def test_a_launchd_agent_keeps_every_word_and_spares_the_keeper():
     daemon = Daemon(["/a <b>&/python", "serve"], {"ORCA_HOME": AWKWARD}, "/log")
-    unit = launchd_agent(daemon, "/Users/me", 501)
+    unit = launchd_agent(daemon, "/Users/me", 501, desktop=True)
     agent = plistlib.loads(unit.text.encode())
     assert (agent["ProgramArguments"], agent["EnvironmentVariables"]) == daemon[:2]
     assert agent["AbandonProcessGroup"] and agent["KeepAlive"] == {"SuccessfulExit": False}
     assert unit.path == f"/Users/me/Library/LaunchAgents/{agent['Label']}.plist"
-    assert unit.name != launchd_agent(daemon._replace(environ={}), "/Users/me", 501).name
+    assert unit.name != launchd_agent(daemon._replace(environ={}), "/Users/me", 501, desktop=True).name
+
+
+def test_launchd_is_used_with_or_without_a_desktop_and_is_waited_for(caller, tmp_path):
+    home = with_stand_in(caller, tmp_path / "bin" / "launchctl", LAUNCHCTL).user_home
+
+    def service(*words):
+        command = [sys.executable, "-c", AS_ON_A_MAC, "service", *words]
+        subprocess.run(command, env=caller.env, check=True)
+        return [job.stem for job in home.glob("*.job")]
+
+    assert service("install", "--port", "0") == ["user"]
+    text(caller, "stop")
+    (home / "user.job").unlink()  # a reboot, and then a login over SSH
+    assert result(caller, "status")["pid"] == int((home / "user.job").read_text())
+    (home / "desktop").touch()
+    assert service("install", "--port", "0") == ["gui"]
+    assert service("remove") == []

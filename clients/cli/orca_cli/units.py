@@ -10,6 +10,8 @@ from orca_daemon.protocol.errors import OrcaError
 
 _NAME = "orca-daemon"
 _SYSTEMCTL = ["systemctl", "--user"]
+# After a reboot, a login over SSH may find the agent not loaded.
+_START_OR_LOAD = 'launchctl kickstart "$1/$2" || launchctl bootstrap "$1" "$3"'
 
 
 class Unit(NamedTuple):
@@ -19,8 +21,8 @@ class Unit(NamedTuple):
     text: str
     register: list[list[str]]  # commands to run once the file is written
     start: list[str]
-    unregister: list[str]  # stops the daemon too
-    is_active: list[str]  # a command that succeeds while the service runs
+    unregister: list[list[str]]  # these stop the daemon too. Some may fail
+    is_active: list[list[str]]  # one of these succeeds until the service has gone
 
 
 class Daemon(NamedTuple):
@@ -78,19 +80,22 @@ def systemd_unit(daemon: Daemon, config_folder: str) -> Unit:
         "".join(f"{line}\n" for line in lines),
         register=[[*_SYSTEMCTL, "daemon-reload"], [*_SYSTEMCTL, "enable", name]],
         start=[*_SYSTEMCTL, "start", name],
-        unregister=[*_SYSTEMCTL, "disable", "--now", name],
-        is_active=[*_SYSTEMCTL, "is-active", "--quiet", name],
+        unregister=[[*_SYSTEMCTL, "disable", "--now", name]],
+        is_active=[[*_SYSTEMCTL, "is-active", "--quiet", name]],
     )
 
 
-def launchd_agent(daemon: Daemon, user_folder: str, uid: int) -> Unit:
+def launchd_agent(daemon: Daemon, user_folder: str, uid: int, *, desktop: bool) -> Unit:
+    """`desktop` tells whether the user is logged in at the screen. Only then is there a `gui` domain."""
     name = f"local.{service_name(daemon.environ)}"
     path = os.path.join(user_folder, "Library", "LaunchAgents", f"{name}.plist")
-    target = f"gui/{uid}/{name}"
+    domain = f"{'gui' if desktop else 'user'}/{uid}"
+    targets = [f"{kind}/{uid}/{name}" for kind in ("gui", "user")]  # it may have been installed either way
     agent = {
         "Label": name,
         "ProgramArguments": list(daemon.command),
         "EnvironmentVariables": dict(daemon.environ),
+        "LimitLoadToSessionType": "Aqua" if desktop else "Background",
         "RunAtLoad": True,
         "KeepAlive": {"SuccessfulExit": False},  # so that `orca stop` is not undone
         "AbandonProcessGroup": True,  # the keeper must outlive the daemon
@@ -106,8 +111,8 @@ def launchd_agent(daemon: Daemon, user_folder: str, uid: int) -> Unit:
         name,
         path,
         text,
-        register=[["launchctl", "bootstrap", f"gui/{uid}", path]],
-        start=["launchctl", "kickstart", target],
-        unregister=["launchctl", "bootout", target],
-        is_active=["launchctl", "print", target],
+        register=[["launchctl", "bootstrap", domain, path]],
+        start=["/bin/sh", "-c", _START_OR_LOAD, "sh", domain, name, path],
+        unregister=[["launchctl", "bootout", target] for target in targets],
+        is_active=[["launchctl", "print", target] for target in targets],
     )

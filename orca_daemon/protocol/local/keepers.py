@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import psutil
 
+from orca_daemon.protocol.local.processes import command_line
+
 KEEPER_MODULE = "orca_daemon.pty.keeper"
 
 
@@ -23,7 +25,7 @@ def find_keepers(socket_path: str) -> list[FoundKeeper]:
             with contextlib.suppress(psutil.Error, OSError, ValueError):
                 if os.getsid(pid) == pid:  # far cheaper than reading every command line
                     process = psutil.Process(pid)
-                    words = process.cmdline()
+                    words = command_line(process)
                     path, *home = words[words.index(KEEPER_MODULE) + 1 :]
                     if path == socket_path and process.uids().real == os.getuid():
                         found.append(FoundKeeper(process, bool(home)))

@@ -1,6 +1,5 @@
 """The keeper's loop: its clients, their requests and the terminals that it holds."""
 
-import array  # noqa: F401  (`socket.send_fds` imports it on first use)
 import contextlib
 import functools
 import os
@@ -21,10 +20,11 @@ from orca_daemon.protocol.local.folder_watch import FolderWatch, let_deletion_fi
 from orca_daemon.pty.keeper.exits import watch_exit
 from orca_daemon.pty.keeper.listener import Listener
 from orca_daemon.pty.keeper.spawning import open_slave, spawn
-from orca_daemon.pty.keeper.wire import Message, Receiver, close_all, encode
+from orca_daemon.pty.keeper.wire import Message, Receiver, close_all, encode, send_descriptors
 
 _FIRST_CONNECTION_SECONDS = 30
 _ACCEPT_PAUSE_SECONDS = 0.05
+_FULL_PAUSE_SECONDS = 0.005
 _SPAWN_DESCRIPTORS = 6  # the most that either way of spawning opens for a moment
 
 
@@ -45,7 +45,11 @@ class _Terminal:
 def _send(peer: socket.socket, message: Message, fds: Sequence[int] = ()) -> None:
     data = encode(message, fds)
     with contextlib.suppress(OSError):  # a peer that has gone is dropped when we next read from it
-        peer.sendall(data[socket.send_fds(peer, [data], fds) if fds else 0 :])
+        while True:
+            try:
+                return peer.sendall(send_descriptors(peer, data, fds))
+            except BlockingIOError:
+                time.sleep(_FULL_PAUSE_SECONDS)
 
 
 class Keeper:

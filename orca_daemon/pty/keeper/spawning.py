@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import errno
 import fcntl
 import os
 import resource
@@ -20,7 +21,7 @@ from ptyprocess import PtyProcess
 from orca_daemon.protocol.local.descriptors import Reserve
 from orca_daemon.protocol.local.line_speed import LINE_SPEED
 from orca_daemon.pty.keeper.window import packed_size
-from orca_daemon.pty.keeper.wire import Message
+from orca_daemon.pty.keeper.wire import Message, close_all
 
 _IUTF8 = 0x4000  # on Linux and macOS; `termios` names it only from Python 3.13
 _POSIX_SPAWN_SETSIGDEF, _POSIX_SPAWN_SETSID = 0x04, 0x80  # in glibc and musl
@@ -41,6 +42,16 @@ class Started(NamedTuple):
 
 def open_slave(tty: str) -> int:
     return os.open(tty, os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK)
+
+
+def _open_pty() -> tuple[int, int]:
+    try:
+        return os.openpty()
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.ENXIO, errno.EAGAIN):  # the first is Linux's
+            raise
+    limit = "kernel.pty.max" if sys.platform == "linux" else "kern.tty.ptmx_max (511 by default)"
+    raise OSError(f"the system has no PTY left. Close some terminals, or raise {limit} with sysctl")
 
 
 def _set_modes(slave: int) -> None:
@@ -103,7 +114,7 @@ def _posix_spawn(argv: Sequence[str], env: dict[str, str], tty: str) -> int:
 
 def spawn_directly(request: Message, reserve: Reserve) -> Started:
     """Linux only. It takes a quarter of the time of a fork, because the keeper's memory is not copied."""
-    master, slave = os.openpty()
+    master, slave = _open_pty()
     try:
         tty = os.fsdecode(_libc.ptsname(master))
         fcntl.ioctl(slave, termios.TIOCSWINSZ, packed_size(request["cols"], request["rows"]))
@@ -127,6 +138,9 @@ def spawn_by_fork(request: Message, reserve: Reserve) -> Started:
                 dimensions=(request["rows"], request["cols"]),
                 preexec_fn=lambda: _set_modes(0),
             )
+        except OSError:
+            close_all(_open_pty())  # if PTYs have run out, this says so, which `pty.fork` does not
+            raise
         finally:
             if os.getpid() != keeper:
                 os._exit(126)  # an exception escaped in the forked child

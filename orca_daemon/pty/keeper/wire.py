@@ -6,6 +6,8 @@ a later daemon must keep speaking every released version. docs/operations.md lis
 It uses `json` and not msgspec, which cannot carry the undecodable bytes that a path or a variable may hold.
 """
 
+import array  # noqa: F401  (`socket.send_fds` imports it on first use)
+import errno
 import json
 import os
 import socket
@@ -29,6 +31,20 @@ _MAX_FDS = 2
 def encode(message: Message, fds: Sequence[int]) -> bytes:
     body = json.dumps({**message, "fds": len(fds)}).encode()
     return _LENGTH.pack(len(body)) + body
+
+
+def send_descriptors(peer: socket.socket, data: bytes, fds: Sequence[int]) -> bytes:
+    """Send `fds` with the start of a message, and return the rest. Raise BlockingIOError if there is no room.
+
+    macOS takes descriptors only if the bytes that carry them fit into the peer's 8 KiB buffer at once. It
+    does not wait for that, even on a blocking socket, but fails with EMSGSIZE.
+    """
+    try:
+        return data[socket.send_fds(peer, [data[:1]], fds) :] if fds else data
+    except OSError as error:
+        if error.errno == errno.EMSGSIZE:
+            raise BlockingIOError(errno.EAGAIN, os.strerror(errno.EAGAIN)) from None
+        raise
 
 
 def close_all(fds: Iterable[int]) -> None:

@@ -7,6 +7,7 @@ import psutil
 from msgspec.structs import replace
 
 from orca_daemon.agents import can_resume
+from orca_daemon.protocol.local.processes import command_line
 from orca_daemon.terminals.program.foreground import Occupant
 from orca_daemon.terminals.program.standing import Standing
 from orca_daemon.terminals.storage.launch import Agent, StoredLaunch
@@ -48,7 +49,7 @@ def _typed_agent(profile: str, pid: int) -> Agent:
     """One that no `argv` named, so that only the system knows its arguments and its folder."""
     try:
         process = psutil.Process(pid)
-        argv, cwd = process.cmdline(), process.cwd()
+        argv, cwd = command_line(process), process.cwd()
         "".join([*argv, cwd]).encode()  # JSON cannot carry what is not UTF-8
     except (psutil.Error, OSError, UnicodeError):
         return Agent(profile, [], None)

@@ -13,6 +13,7 @@ from orca_daemon.concurrency import Tasks
 from orca_daemon.launch import reword_launch
 from orca_daemon.launch.model import Typed
 from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.local.processes import command_line
 from orca_daemon.protocol.terminals import Startup
 from orca_daemon.pty.interface import Pty
 from orca_daemon.terminals.input.queue import InputQueue
@@ -215,6 +216,6 @@ def was_replaced(pid: int, arguments: list[str]) -> bool:
     if sys.platform == "win32" or not arguments:
         return False
     try:
-        return psutil.Process(pid).cmdline()[-len(arguments) :] != arguments
+        return command_line(psutil.Process(pid))[-len(arguments) :] != arguments
     except psutil.Error:
         return False

@@ -7,6 +7,7 @@ import psutil
 from orca_daemon.agents import identify
 from orca_daemon.launch.shells import dialects, rc
 from orca_daemon.protocol.errors import OrcaError
+from orca_daemon.protocol.local.processes import command_line
 from orca_daemon.pty.interface import Pty
 from orca_daemon.terminals.shell.greeting import Greeting, Unhooked
 
@@ -26,7 +27,7 @@ def _foreground(pty: Pty) -> tuple[str, bool]:
         process = psutil.Process(pty.foreground_pid() or pty.pid)
         if dialects.program_name(process.name()) == "pwsh":  # it has no job control
             process = [process, *process.children()][-1]
-        argv = process.cmdline() or [process.name()]
+        argv = command_line(process) or [process.name()]
     except psutil.Error:
         return "", False
     return dialects.program_name(argv[0]).lstrip("-"), identify([argv], ()).is_shell

@@ -14,6 +14,7 @@ import msgspec
 
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.terminals.output.ring import HEADER_BYTES, Ring
+from orca_daemon.terminals.storage.mapping import map_file
 from orca_daemon.terminals.storage.record import Record
 
 _PLACE = struct.Struct("<QQ")  # where a slot's value starts, and its length
@@ -65,7 +66,7 @@ class Memory:
                     descriptor = _nameless_file()
                     undo.callback(os.close, descriptor)
                     os.ftruncate(descriptor, length)
-                    mapped = mmap.mmap(descriptor, length)
+                    mapped = map_file(descriptor, length)
                     undo.pop_all()
                     return cls(descriptor, length), mapped
             except OSError as error:
@@ -79,9 +80,9 @@ class Memory:
 
     @classmethod
     def open(cls, descriptor: int) -> tuple["Memory", mmap.mmap]:
-        with mmap.mmap(descriptor, HEADER_BYTES) as header:
+        with map_file(descriptor, HEADER_BYTES) as header:
             length = Ring.bytes_needed(Ring(header).size)
-            return cls(descriptor, length, header[:]), mmap.mmap(descriptor, length)
+            return cls(descriptor, length, header[:]), map_file(descriptor, length)
 
     def load(self, slot: Slot) -> bytes:
         if self.descriptor is None or sys.platform == "win32":
@@ -126,7 +127,7 @@ class Memory:
     def free_ring(self) -> None:
         """Give the ring's pages back to the system, although the keeper holds the file."""
         if self.descriptor is not None and sys.platform == "linux":  # elsewhere the file is on disk
-            with contextlib.suppress(OSError), mmap.mmap(self.descriptor, self._ring_bytes) as mapped:
+            with contextlib.suppress(OSError), map_file(self.descriptor, self._ring_bytes) as mapped:
                 pages = self._ring_bytes // mmap.PAGESIZE * mmap.PAGESIZE
                 first = max(HEADER_BYTES, mmap.PAGESIZE)
                 mapped.madvise(mmap.MADV_REMOVE, first, pages - first)

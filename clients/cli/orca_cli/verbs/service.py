@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sys
+import time
 from pathlib import Path
 
 from orca_cli import output
@@ -18,6 +19,7 @@ from orca_daemon.protocol.local.files import make_private_folder, write_private
 
 # A service manager gives a bare environment. These find the same programs, language and home as the caller's.
 _CARRIED_OVER = ("PATH", "SHELL", "LANG", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
+_LEAVING_SECONDS = 30  # launchd kills a job after 20
 
 
 def _unit(context: Context) -> Unit:
@@ -30,7 +32,8 @@ def _unit(context: Context) -> Unit:
     ]
     daemon = Daemon([*SERVE_COMMAND, *flags], environ, stderr_file(context.home))
     if sys.platform == "darwin":
-        return launchd_agent(daemon, os.path.expanduser("~"), os.getuid())
+        desktop = _succeeds(["launchctl", "print", f"gui/{os.getuid()}"])
+        return launchd_agent(daemon, os.path.expanduser("~"), os.getuid(), desktop=desktop)
     if sys.platform == "linux":
         return systemd_unit(daemon, os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"))
     raise OrcaError("unsupported", "A service needs systemd or launchd. Here any verb starts the daemon.")
@@ -44,13 +47,21 @@ def _succeeds(command: list[str]) -> bool:
     return True
 
 
+def _is_active(unit: Unit) -> bool:
+    return any(map(_succeeds, unit.is_active))
+
+
 def _describe(unit: Unit) -> dict[str, object]:
     return {"manager": unit.manager, "name": unit.name, "path": unit.path}
 
 
 def _uninstall(context: Context, unit: Unit) -> None:
     # A manager that cannot be asked is not running the service, and must not keep the home tied to it.
-    _succeeds(unit.unregister)
+    if any([_succeeds(command) for command in unit.unregister]):  # noqa: C419  (each must run)
+        # launchd answers before the job has gone, and until then refuses to load it again.
+        deadline = time.monotonic() + _LEAVING_SECONDS
+        while _is_active(unit) and time.monotonic() < deadline:
+            time.sleep(0.1)
     with contextlib.suppress(FileNotFoundError):
         os.unlink(unit.path)
     forget_service(context.home)
@@ -96,7 +107,7 @@ def service_show(context: Context) -> None:
     state = {
         **_describe(unit),
         "installed": installed,
-        "active": installed and _succeeds(unit.is_active) and is_running(context.home),
+        "active": installed and _is_active(unit) and is_running(context.home),
     }
     text = Path(unit.path).read_text("utf-8", "replace") if installed else unit.text
     context.show({**state, "text": text}, lambda: [*output.details(state), "", *text.splitlines()])
