@@ -101,7 +101,7 @@ def _on_host(
     elif argv:
         argv = arguments.adapt_argv(argv, shell, cwd, env, host, warnings)
     if dialect is dialects.POWERSHELL:
-        env = arguments.without_pwsh_modules(env)
+        env = arguments.without_pwsh_modules(env, host)
 
     marked = request.prompt_marks and dialect.hook is not None
     path = "" if host.platform == "win32" else params.env.get("PATH", "")

@@ -74,6 +74,9 @@ class Pty(Protocol):
     def send_signal(self, name: str | int) -> None:
         """Signal the foreground job. Raises `invalid_argument` or `unsupported`."""
 
+    def note_prompt(self) -> None:
+        """The shell shows its prompt. That helps a platform which has to infer the foreground job."""
+
     def foreground_pid(self) -> int | None: ...
 
     def in_foreground(self, pid: int) -> bool:

@@ -177,6 +177,9 @@ class PosixPty:
                 "unsupported", "The foreground job belongs to another user. Send an interrupt instead."
             ) from None
 
+    def note_prompt(self) -> None:
+        pass
+
     def foreground_pid(self) -> int | None:
         try:
             return os.tcgetpgrp(self._master) or None

@@ -8,6 +8,8 @@ import traceback
 from logging.handlers import RotatingFileHandler
 from typing import Any
 
+from orca_daemon.protocol.local.files import FOLDER_MODE
+
 LOG_BYTES = 1024 * 1024
 OLD_LOGS = 3
 
@@ -23,7 +25,7 @@ class _Formatter(logging.Formatter):
 
 class _Handler(RotatingFileHandler):
     def _open(self) -> io.TextIOWrapper:
-        os.makedirs(os.path.dirname(self.baseFilename), 0o700, exist_ok=True)
+        os.makedirs(os.path.dirname(self.baseFilename), FOLDER_MODE, exist_ok=True)
         descriptor = os.open(self.baseFilename, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
         return open(descriptor, "a", encoding="utf-8", errors="backslashreplace")
 

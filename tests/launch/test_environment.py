@@ -74,9 +74,19 @@ def test_a_variable_that_may_not_arrive_is_a_warning(name):
     assert name in posix().plan(env={name: "1"}).warnings[0]
 
 
-def test_windows_powershell_does_not_get_the_modules_of_pwsh():
-    own = r"C:\Program Files\WindowsPowerShell\Modules"
-    host = windows(PSModulePath=rf"C:\Program Files\PowerShell\7\Modules;{own}")
+@pytest.mark.parametrize(
+    "folder",
+    [
+        r"C:\Program Files\PowerShell\7",
+        r"c:\program files\windowsapps\microsoft.powershell_7.5.4.0_x64__8wekyb3d8bbwe",
+        r"C:\scoop\apps\pwsh\current",
+    ],
+)
+def test_windows_powershell_does_not_get_the_modules_of_pwsh(folder):
+    own = r"C:\Program Files\WindowsPowerShell\Modules;C:\scoop\modules"
+    host = windows(
+        files={r"C:\scoop\apps\pwsh\current\pwsh.exe": ""}, PSModulePath=rf"{folder}\Modules;{own}"
+    )
     assert host.plan("powershell").env["PSModulePath"] == own
     assert host.plan("pwsh").env["PSModulePath"] == host.environ["PSModulePath"]
 

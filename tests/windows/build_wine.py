@@ -16,7 +16,7 @@ from packaging.requirements import Requirement
 
 PROJECT = Path(__file__).resolve().parents[2]
 PYTHON = "3.11"
-TEST_PACKAGES = ["colorama", "pytest", "pytest-asyncio", "pytest-timeout"]
+TEST_PACKAGES = ["colorama", "pytest", "pytest-asyncio", "pytest-timeout", "pywin32"]  # the last is for mcp
 SOURCE_ONLY = ["http-ece", "jsonrpcserver"]  # pure Python, but pip takes only wheels for another platform
 WINDOWS = {"sys_platform": "win32", "os_name": "nt", "platform_system": "Windows"}
 
@@ -32,7 +32,8 @@ def conda(folder, arguments):
 def requirements():
     """Markers are settled here, because pip would settle them for Linux."""
     wanted = []
-    for line in tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["dependencies"]:
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
+    for line in *project["dependencies"], *project["optional-dependencies"]["mcp"]:
         requirement = Requirement(line)
         if not requirement.marker or requirement.marker.evaluate(WINDOWS):
             wanted.append(f"{requirement.name}{requirement.specifier}")

@@ -13,7 +13,13 @@ from pathlib import Path
 from tests.support.programs import missing, need
 
 PROJECT = Path(__file__).resolve().parents[2]
-SOURCES = [PROJECT, PROJECT / "clients/python", PROJECT / "clients/cli", PROJECT / "tests/windows/site"]
+SOURCES = [
+    PROJECT,
+    PROJECT / "clients/python",
+    PROJECT / "clients/cli",
+    PROJECT / "clients/mcp",
+    PROJECT / "tests/windows/site",
+]
 # A program that Linux starts has no console, so this starts it again with a hidden one.
 WITH_CONSOLE = """
 import subprocess, sys

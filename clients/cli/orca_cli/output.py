@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import errno
 import json
 import sys
@@ -23,6 +24,8 @@ _IN_VALUE = {
     ord("\t"): "\\t",
 }
 
+_whole_characters = codecs.getincrementaldecoder("utf-8")("replace")
+
 
 class ReaderGoneError(Exception):
     """Standard output is a pipe that nobody reads any more."""
@@ -36,6 +39,10 @@ def write(data: bytes) -> None:
     """Write bytes as they are."""
     if sys.stdout is None:
         return
+    if sys.platform == "win32" and sys.stdout.isatty():
+        # The start of a character waits for its end. A console would show it as U+FFFD, and from Python 3.13
+        # on it takes none of those bytes, so that the flush never ends.
+        data = _whole_characters.decode(data).encode()
     try:
         while data:  # under PYTHONUNBUFFERED a signal can cut a write short
             data = data[sys.stdout.buffer.write(data) :]

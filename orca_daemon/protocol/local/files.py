@@ -15,6 +15,10 @@ from orca_daemon.protocol.local.home import storage_error
 
 T = TypeVar("T")
 
+# On Windows a folder inherits the home's access list. Given 0o700, Python would put in its place a list for
+# "the owner", who after an elevated run is Administrators and not the user.
+FOLDER_MODE = 0o777 if sys.platform == "win32" else 0o700
+
 _WINDOWS_RETRIES = 40
 _RETRY_SECONDS = 0.05
 
@@ -28,7 +32,7 @@ class _Version(msgspec.Struct):
 
 
 def make_private_folder(path: str) -> None:
-    os.makedirs(path, 0o700, exist_ok=True)
+    os.makedirs(path, FOLDER_MODE, exist_ok=True)
     if sys.platform == "win32":
         from orca_daemon.protocol.local.windows_acl import restrict_to_owner
 
@@ -42,7 +46,7 @@ def write_private(path: str, data: bytes | memoryview, *, sync: bool = True) -> 
     folder = os.path.dirname(path)
     temporary = None
     try:
-        os.makedirs(folder, 0o700, exist_ok=True)
+        os.makedirs(folder, FOLDER_MODE, exist_ok=True)
         descriptor, temporary = tempfile.mkstemp(prefix=f".orca-{os.getpid()}-", suffix=".tmp", dir=folder)
         with open(descriptor, "wb") as file:
             file.write(data)

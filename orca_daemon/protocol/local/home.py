@@ -3,6 +3,7 @@
 This uses `os.path` because importing `pathlib` is a measurable part of a one-shot CLI call.
 """
 
+import contextlib
 import errno
 import os
 import stat
@@ -38,6 +39,16 @@ def file_id(path: str) -> tuple[int, int] | None:
     return found.st_dev, found.st_ino
 
 
+def _as_others_see_it(folder: str) -> str:
+    """Windows keeps what the Microsoft Store's Python writes under AppData in a folder of that package.
+
+    A shell finds its launch files only by that real path, which is known once the folder exists.
+    """
+    with contextlib.suppress(OSError):  # whoever writes there reports it
+        os.makedirs(folder, exist_ok=True)
+    return os.path.realpath(folder)
+
+
 class Home:
     def __init__(self, folder: "str | os.PathLike[str] | None" = None) -> None:
         """Use `folder`, else `ORCA_HOME`, else the platform's usual folders."""
@@ -49,6 +60,8 @@ class Home:
 
             self.folder = platformdirs.user_state_dir(_APP, appauthor=False)
             config_folder = platformdirs.user_config_dir(_APP, appauthor=False)
+            if sys.platform == "win32":
+                self.folder = config_folder = _as_others_see_it(self.folder)
         self.config_file = os.path.join(config_folder, "config.toml")
         self.profiles_folder = os.path.join(config_folder, "agents")
         self.runtime_file = self.path("runtime.json")

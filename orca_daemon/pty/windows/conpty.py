@@ -19,7 +19,7 @@ from orca_daemon.pty.windows.foreground import foreground_job
 from orca_daemon.pty.windows.input import Input
 from orca_daemon.pty.windows.job import Job
 from orca_daemon.pty.windows.output import Output
-from orca_daemon.pty.windows.process import Process, describe_all, open_all
+from orca_daemon.pty.windows.process import Process, clock, describe_all, open_all
 
 GRACE_SECONDS = 2.0  # between closing the console and ending what is left by force
 _RECHECK_SECONDS = 0.01
@@ -35,6 +35,7 @@ class ConPty:
         self._input = Input(console)
         self._output = Output(host)
         self._signal: str | None = None
+        self._prompted: int | None = None
 
     def start(self, listener: Listener) -> None:
         self._output.start(self._console, listener, self._wait_for_exit)
@@ -64,6 +65,9 @@ class ConPty:
             if process.pid == self.pid:
                 self._blame(name)
             process.terminate(signals.exit_code(name))
+
+    def note_prompt(self) -> None:
+        self._prompted = clock()
 
     def foreground_pid(self) -> int | None:
         return next((process.pid for process in self._foreground()), None)
@@ -131,4 +135,7 @@ class ConPty:
 
     def _foreground(self) -> list[Process]:
         processes = {process.pid: process for process in open_all(self._job.pids())}
-        return [processes[pid] for pid in foreground_job(self.pid, describe_all(processes.values()))]
+        return [
+            processes[pid]
+            for pid in foreground_job(self.pid, describe_all(processes.values()), self._prompted)
+        ]

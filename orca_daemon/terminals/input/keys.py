@@ -128,6 +128,14 @@ def _as_xterm_does(key: Key, modes: Modes) -> str:
     return f"\x1b{base}" if modifiers & ALT else base
 
 
+def encode_for_console(text: bytes, modes: Modes) -> bytes:
+    """A Windows console takes a line feed for Ctrl-Enter, which ends no line in cmd.exe or PowerShell.
+
+    A program that has turned on bracketed paste reads bytes, and knows a line feed as it does elsewhere.
+    """
+    return text if modes.bracketed_paste else text.replace(b"\r\n", b"\r").replace(b"\n", b"\r")
+
+
 def clean_paste(text: str) -> str:
     """Remove whatever in `text` would not arrive as text."""
     return _PASTED_CONTROL.sub("", _PASTE_MARKER.sub("", text))

@@ -19,6 +19,7 @@ from orca_daemon.terminals.input.keys import (
     Key,
     Modes,
     clean_paste,
+    encode_for_console,
     encode_key,
     encode_paste,
     is_typing,
@@ -121,6 +122,8 @@ class Sender:
             return _MOVED_ON not in warnings
 
         items = [Item(text, len(text))] if text else []
+        if sys.platform == "win32" and b"\n" in text and params.subscription is None:
+            items = [Item(lambda: encode_for_console(text, self._modes()), len(text))]
         items += self._encoded_items(paste, keys)
         if params.enter:
             # An Enter that is sent alone needs the gap too, if another send's text has only just gone.

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from orca_daemon.protocol.local.files import remove_unfinished_writes, write_private
+from orca_daemon.protocol.local.files import FOLDER_MODE, remove_unfinished_writes, write_private
 from orca_daemon.protocol.local.home import storage_error
 from orca_daemon.screen import Stretch
 from orca_daemon.state.settings import Settings
@@ -74,7 +74,7 @@ class LogFiles:
 
     def _make_folder(self) -> None:
         for folder in self.folder.parent, self.folder:  # `makedirs` gives the mode to the last one only
-            os.makedirs(folder, 0o700, exist_ok=True)
+            os.makedirs(folder, FOLDER_MODE, exist_ok=True)
 
     def _make_room(self, allowed: int) -> None:
         while len(self._segments) > 1 and sum(segment.size for segment in self._segments) > allowed:

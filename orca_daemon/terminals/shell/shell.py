@@ -255,6 +255,8 @@ class Shell:
         if mark.kind == "C":
             self.command_start = mark.end
         elif mark.kind == "B" and self._pty:
+            if not self._record.cwd_host:  # else it is the prompt of a shell behind ssh or the like
+                self._pty.note_prompt()
             prompt.shell_job = prompt.shell_job or self._pty.foreground_pid()
             if self._record.cwd_host and self._record.local and prompt.greeting and not self.hook:
                 prompt.greeting = self._record.cwd_host = None  # back in a shell that does not greet

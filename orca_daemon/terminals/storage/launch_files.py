@@ -9,7 +9,7 @@ import shutil
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from orca_daemon.protocol.local.files import write_private
+from orca_daemon.protocol.local.files import FOLDER_MODE, write_private
 from orca_daemon.protocol.local.home import Home
 
 
@@ -22,7 +22,7 @@ class LaunchFiles:
 
     def write(self, files: Mapping[str, str]) -> None:
         with contextlib.suppress(OSError):  # the write below reports it
-            self._root.mkdir(0o700, exist_ok=True)
+            self._root.mkdir(FOLDER_MODE, exist_ok=True)
         for path, text in files.items():
             write_private(path, text.encode(errors="surrogateescape"), sync=False)
 

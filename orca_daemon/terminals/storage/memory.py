@@ -14,8 +14,12 @@ import msgspec
 
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.terminals.output.ring import HEADER_BYTES, Ring
-from orca_daemon.terminals.storage.mapping import map_file
 from orca_daemon.terminals.storage.record import Record
+
+if sys.platform == "win32":
+    map_file = mmap.mmap
+else:
+    from orca_daemon.terminals.storage.mapping import map_file
 
 _PLACE = struct.Struct("<QQ")  # where a slot's value starts, and its length
 _PLACES = 24 * 1024  # in a gap of the ring's header

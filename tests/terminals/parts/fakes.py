@@ -98,6 +98,9 @@ class Pty:
     def unread_input(self):
         return self.unread
 
+    def note_prompt(self):
+        pass
+
     def has_unread_output(self):
         return False
 

@@ -39,8 +39,9 @@ def mcp(context: Context) -> None:
     except ImportError as error:
         raise OrcaError(
             "unsupported",
-            f"`orca mcp` needs the mcp extra ({error}). Install it with {sys.executable} -m pip install "
-            "'orca-daemon[mcp]', or in a clone of the project with pip install '.[mcp]'.",
+            f"`orca mcp` needs the mcp extra ({error}). Install again as you did before, with [mcp] after "
+            "the name or the path: pip install 'orca-daemon[mcp]', pipx install --force '.[mcp]' or "
+            "uv tool install '.[mcp]'.",
         ) from None
     gc.freeze()
     gc.enable()

@@ -4,6 +4,7 @@ Some arguments cannot reach the program exactly. Those are changed to the neares
 or refused if there is none.
 """
 
+import ntpath
 import re
 from collections.abc import Mapping, Sequence
 
@@ -118,10 +119,16 @@ def _check_for_git_bash(arguments: list[str], warnings: list[str], *, batch: boo
         warnings.append("Git Bash rewrites an argument that starts with / as a Windows path.")
 
 
-def without_pwsh_modules(env: Mapping[str, str]) -> dict[str, str]:
+def _holds_pwsh_modules(folder: str, host: Host) -> bool:
+    """The usual folders and the Store's are known by name. Any other, such as Scoop's, is beside pwsh.exe."""
+    by_name = re.search(r"\\(powershell\\|windowsapps\\microsoft\.powershell)", folder, re.IGNORECASE)
+    return bool(by_name) or host.is_file(ntpath.join(ntpath.dirname(folder.rstrip("\\")), "pwsh.exe"))
+
+
+def without_pwsh_modules(env: Mapping[str, str], host: Host) -> dict[str, str]:
     """A daemon started from PowerShell 7 has its module path, under which 5.1 cannot load its own modules."""
     return {
-        name: ";".join(folder for folder in value.split(";") if "\\powershell\\" not in folder.lower())
+        name: ";".join(folder for folder in value.split(";") if not _holds_pwsh_modules(folder, host))
         if name.upper() == "PSMODULEPATH"
         else value
         for name, value in env.items()
