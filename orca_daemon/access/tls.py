@@ -1,35 +1,53 @@
 """The remote listener's certificate: the user's own, or one that the daemon makes and keeps."""
 
-import ipaddress
+import contextlib
 import os
 import ssl
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
-from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
+from orca_daemon.access.certificates import general_name, make_certificate
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.files import set_aside, write_private
-from orca_daemon.protocol.local.home import Home
+from orca_daemon.protocol.local.home import Home, storage_error
 from orca_daemon.state.settings import ServerSettings
 
-# Devices pin the certificate, so replacing it would unpair them all.
-_LIFETIME = timedelta(days=20 * 365)
+_FILE = "tls.pem"
 
 
 class Tls(NamedTuple):
     context: ssl.SSLContext
     fingerprint: str
+    chain: list[x509.Certificate]  # the daemon's own, then its authority's. Empty for a user's certificate
+
+    @property
+    def authority(self) -> bytes | None:
+        """What a phone installs, in DER. The first release made none."""
+        return self.chain[1].public_bytes(serialization.Encoding.DER) if len(self.chain) > 1 else None
+
+    def why_untrusted(self, host: str) -> str | None:
+        """Why a browser could not be made to trust the daemon's own certificate at `host`."""
+        if not self.chain:
+            return None
+        if not self.authority:
+            return "is of an older kind, which an iPhone cannot trust"
+        if (end := self.chain[0].not_valid_after_utc) < datetime.now(UTC):
+            return f"expired on {end:%Y-%m-%d}"
+        names = self.chain[0].extensions.get_extension_for_class(x509.SubjectAlternativeName).value
+        return None if general_name(host) in names else f"is for {names[0].value}, not {host}"
 
 
 def load_tls(home: Home, settings: ServerSettings, host: str, warnings: list[str]) -> Tls:
-    """`host` is the name or address that a new certificate is made out to."""
+    """`host` is the name or address that a new certificate is made out to.
+
+    Other machines pin the whole certificate, so one that exists is kept even when it has expired.
+    """
     if settings.tls_certificate or settings.tls_key:
         return _load_users(os.path.dirname(home.config_file), settings)
-    path = home.path("tls.pem")
+    path = home.path(_FILE)
     try:
         return _load(path, path)
     except FileNotFoundError:
@@ -39,8 +57,21 @@ def load_tls(home: Home, settings: ServerSettings, host: str, warnings: list[str
         warnings.append(f"{damage.message} The certificate is new, so other machines must pair again.")
     except OSError as error:
         raise OrcaError("storage_failed", f"Could not read {path}: {error.strerror}.") from error
-    write_private(path, _self_signed(host))
+    write_private(path, make_certificate(host))
     return _load(path, path)
+
+
+def discard_certificate(home: Home, settings: ServerSettings) -> None:
+    """The next `load_tls` makes a new one."""
+    if settings.tls_certificate or settings.tls_key:
+        raise OrcaError(
+            "unsupported", "The certificate is your own (server.tlsCertificate). Replace that file."
+        )
+    try:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(home.path(_FILE))
+    except OSError as error:
+        raise storage_error(f"remove {home.path(_FILE)}", error) from error
 
 
 def _load_users(folder: str, settings: ServerSettings) -> Tls:
@@ -51,7 +82,7 @@ def _load_users(folder: str, settings: ServerSettings) -> Tls:
         for path in (settings.tls_certificate, settings.tls_key or settings.tls_certificate)
     )
     try:
-        return _load(certificate, key)
+        return _load(certificate, key)._replace(chain=[])
     except (OSError, ValueError) as error:
         raise OrcaError(
             "invalid_argument",
@@ -62,29 +93,7 @@ def _load_users(folder: str, settings: ServerSettings) -> Tls:
 
 def _load(certificate: str, key: str) -> Tls:
     with open(certificate, "rb") as file:
-        leaf = x509.load_pem_x509_certificate(file.read())
+        chain = x509.load_pem_x509_certificates(file.read())
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     context.load_cert_chain(certificate, key, password=b"")  # without a password OpenSSL would prompt
-    return Tls(context, leaf.fingerprint(hashes.SHA256()).hex())
-
-
-def _self_signed(host: str) -> bytes:
-    try:
-        alternative: x509.GeneralName = x509.IPAddress(ipaddress.ip_address(host))
-    except ValueError:
-        alternative = x509.DNSName(host)
-    key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, "orca-daemon")])
-    now = datetime.now(UTC)
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), x509.random_serial_number())
-        .not_valid_before(now - timedelta(days=1))
-        .not_valid_after(now + _LIFETIME)
-        .add_extension(x509.SubjectAlternativeName([alternative]), critical=False)
-        .add_extension(x509.BasicConstraints(ca=False, path_length=None), critical=True)
-        .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem = serialization.Encoding.PEM
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    return certificate.public_bytes(pem) + private
+    return Tls(context, chain[0].fingerprint(hashes.SHA256()).hex(), chain)

@@ -42,6 +42,7 @@ _NEEDS = {
         ),
         (versions.MANAGE_HOST, "be managed this way"),
     ),
+    "certificate.renew": (versions.CERTIFICATE, "renew its certificate"),
     "terminal.restart": (versions.RESTART, "restart a terminal"),
     **dict.fromkeys(("terminal.commands", "terminal.read command"), (versions.COMMANDS, "keep commands")),
     "terminal.prompt": (versions.PROMPT, "prompt an agent"),

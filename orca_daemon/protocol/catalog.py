@@ -69,6 +69,12 @@ METHODS = {
     "project.list": Method("view", Params, h.ProjectList, "List projects."),
     "project.remove": Method("owner", h.ProjectRemoveParams, h.ProjectResult, "Forget a project."),
     "pairing.create": Method("owner", d.PairingParams, d.Pairing, "Make a one-time code for a device."),
+    "certificate.renew": Method(
+        "owner",
+        Params,
+        Result,
+        "Replace the daemon's own certificate. Every device must pair or trust again.",
+    ),
     "pairing.withdraw": Method("owner", d.WithdrawParams, d.WithdrawResult, "End an unused code."),
     "ui.link": Method("owner", d.LinkParams, d.Link, "Make a one-time link to sign a local browser in."),
     "device.list": Method("owner", Params, d.DeviceList, "List paired devices."),

@@ -29,9 +29,18 @@ class Link(Result):
     expires_at: datetime
 
 
+class Authority(Result):
+    """What a phone installs in order to trust the daemon's own certificate."""
+
+    url: str
+    sha256: Annotated[str, doc("Of that file, in hex. Compare it with what the phone shows.")]
+
+
 class Pairing(Link):
     code: Annotated[str, doc("Works once. It carries the address and the certificate's fingerprint.")]
     qr: Annotated[list[str], doc("The QR code of `url`, without margin: rows of `1` (dark) and `0`.")]
+    authority: Annotated[Authority | None, doc("Null if there is none that would help.")] = None
+    warnings: list[str] = []
 
 
 class PairRequest(Params):

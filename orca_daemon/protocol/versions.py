@@ -20,6 +20,7 @@ DIALOG = "terminal.dialog.v1"  # with `ifDialog` of a send, and `failed`
 NOTIFY = "notify.v1"  # pushes, `notify.command` and `terminal.look`
 MANAGE_HOST = "host.manage.v1"  # `host.subscribe`, `server.listen`, and managing agents, devices and codes
 STARTUP = "terminal.startup.v1"  # `startup` of a terminal, and the wait for `launched`
+CERTIFICATE = "certificate.renew.v1"  # and `authority` and `warnings` of a pairing
 
 CAPABILITIES = (
     SHELL_SELECTION,
@@ -46,4 +47,5 @@ CAPABILITIES = (
     CALLER,
     STARTUP,
     COMMANDS,
+    CERTIFICATE,
 )

@@ -6,6 +6,7 @@ DEFAULT_PORT = 6768
 
 MAX_MESSAGE_BYTES = 4 * 1024 * 1024
 MAX_BATCH_CALLS = 256
+AUTHORITY_PATH = "/authority.crt"
 USUAL_LISTENER = "0.0.0.0:6769"  # what `server.listen` is set to when the owner just says yes
 MAX_COLS = 1000
 MAX_ROWS = 500

@@ -11,7 +11,7 @@ from aiohttp.typedefs import Handler
 from orca_daemon.protocol.devices import PairRequest
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.pairing_code import secret_of
-from orca_daemon.protocol.wire import CLOSE_REVOKED
+from orca_daemon.protocol.wire import AUTHORITY_PATH, CLOSE_REVOKED
 from orca_daemon.server import envelope, gate, post, relay, rpc, ui
 from orca_daemon.server.bodies import HttpRefusal, json_response, read_body
 from orca_daemon.server.callers import Caller
@@ -84,6 +84,13 @@ async def _health(request: web.Request) -> web.Response:
     return json_response(b'{"status":"ok"}')
 
 
+async def _authority(request: web.Request) -> web.Response:
+    tls = request.app[RUNTIME].remote.tls
+    if not (tls and tls.authority):
+        raise web.HTTPNotFound(text="This daemon has no authority to install. `orca pair` says why.")
+    return web.Response(body=tls.authority, content_type="application/x-x509-ca-cert")
+
+
 async def _pair(request: web.Request) -> web.Response:
     runtime = request.app[RUNTIME]
     local = gate.is_local(request)
@@ -146,6 +153,7 @@ def make_app(runtime: Runtime) -> web.Application:
     app[RUNTIME] = runtime
     app.on_response_prepare.append(_allow_origin)
     app.router.add_get("/health", _health)
+    app.router.add_get(AUTHORITY_PATH, _authority)
     app.router.add_post("/pair", _pair)
     for path in ("/rpc", "/environments/{environment:[^/]+}/rpc"):
         app.router.add_get(path, _websocket, allow_head=False)

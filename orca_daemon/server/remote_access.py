@@ -4,9 +4,8 @@ import asyncio
 import contextlib
 import logging
 import socket
-import ssl
 from collections.abc import AsyncIterator, Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from yarl import URL
 
@@ -15,6 +14,9 @@ from orca_daemon.protocol.local.home import Home
 from orca_daemon.server.addresses import Addresses, listener_url, pairing_url, parse_listen
 from orca_daemon.server.listeners import Listeners, bind_tcp
 from orca_daemon.state.settings import ServerSettings
+
+if TYPE_CHECKING:
+    from orca_daemon.access.tls import Tls
 
 _log = logging.getLogger(__name__)
 
@@ -29,8 +31,7 @@ class _Open(NamedTuple):
     host: str
     port: int
     socket: socket.socket
-    tls: ssl.SSLContext
-    fingerprint: str
+    tls: "Tls"
 
 
 class RemoteAccess:
@@ -45,6 +46,10 @@ class RemoteAccess:
         self._open: _Open | None = None
         self._listeners: Listeners | None = None
         self._turn = asyncio.Lock()
+
+    @property
+    def tls(self) -> "Tls | None":
+        return self._open.tls if self._open else None
 
     def open_at_start(self, settings: ServerSettings) -> None:
         """A bad flag is refused. A setting whose port is taken must not keep the terminals out of reach."""
@@ -61,7 +66,7 @@ class RemoteAccess:
     async def serve(self, listeners: Listeners) -> None:
         self._listeners = listeners
         if self._open:
-            await listeners.replace_remote((self._open.socket, self._open.tls))
+            await listeners.replace_remote((self._open.socket, self._open.tls.context))
 
     async def stop(self) -> None:
         """Change nothing from now on."""
@@ -72,6 +77,16 @@ class RemoteAccess:
         """Do as the settings say, or note why not. It also tries again after a failure."""
         async with self._turn:
             await self._follow(settings())
+
+    async def renew_certificate(self, settings: ServerSettings) -> None:
+        """Whoever is connected through the listener is cut off."""
+        from orca_daemon.access.tls import discard_certificate
+
+        async with self._turn:
+            await asyncio.to_thread(discard_certificate, self._home, settings)
+            if self._listeners and self._open:
+                await self._close_listener(self._listeners)
+                await self._apply(settings)
 
     @contextlib.asynccontextmanager
     async def changing(self, before: ServerSettings, after: ServerSettings) -> AsyncIterator[None]:
@@ -108,16 +123,19 @@ class RemoteAccess:
             return
         wanted, before = self._wanted(settings), self._open
         if before and wanted.listen not in (None, before.listen) and self._parse(wanted)[1] == before.port:
-            await self._listeners.replace_remote(None)  # the new listener needs this one's port
-            self._adopt(None, Addresses(self.addresses.local, None, None))
+            await self._close_listener(self._listeners)  # the new listener needs this one's port
         if not any(wanted):  # the usual case, which needs no thread
             opened, addresses = self._prepare(wanted, settings)
         else:
             opened, addresses = await asyncio.to_thread(self._prepare, wanted, settings)
         if opened is not self._open:
-            await self._listeners.replace_remote((opened.socket, opened.tls) if opened else None)
+            await self._listeners.replace_remote((opened.socket, opened.tls.context) if opened else None)
             _log.info("Other devices reach this daemon at %s", addresses.remote or "no address")
         self._adopt(opened, addresses)
+
+    async def _close_listener(self, listeners: Listeners) -> None:
+        await listeners.replace_remote(None)
+        self._adopt(None, Addresses(self.addresses.local, None, None))
 
     def _adopt(self, opened: _Open | None, addresses: Addresses) -> None:
         changed = addresses != self.addresses
@@ -155,6 +173,6 @@ class RemoteAccess:
                 assert shown
                 tls = load_tls(self._home, settings, str(shown.raw_host), self._warnings)
                 unless_refused.pop_all()
-            opened = _Open(wanted.listen, host, port, bound, *tls)
+            opened = _Open(wanted.listen, host, port, bound, tls)
         remote = listener_url(opened.host, opened.port)
-        return opened, Addresses(local, remote, pairing(remote), opened.fingerprint)
+        return opened, Addresses(local, remote, pairing(remote), opened.tls.fingerprint)

@@ -4,16 +4,22 @@ import asyncio
 import hashlib
 import json
 import ssl
+import urllib.request
+from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
 
 import pytest
+from cryptography import x509
 from yarl import URL
 
+from orca_daemon.access import certificates
 from orca_daemon.access.tls import load_tls
+from orca_daemon.calling.pinning import pinned_context
 from orca_daemon.protocol.local.home import Home
 from orca_daemon.protocol.pairing_code import PairingCode
 from orca_daemon.server.addresses import listener_url, pairing_url
 from orca_daemon.state.settings import ServerSettings
+from tests.support import cli
 from tests.support.links import Link
 from tests.support.transports import LISTEN, fetch, pair, status_with
 
@@ -55,6 +61,8 @@ def test_the_users_own_certificate_is_used_or_refused(new_daemon, tmp_path, own)
     (tmp_path / "key.pem").write_text(marker + key)
     daemon.configure(f'[server]\ntlsCertificate = "cert.pem"\ntlsKey = "{tmp_path}/key.pem"\n')
     assert presented(daemon.start(*LISTEN)) == new_code(daemon).fingerprint == own.fingerprint
+    assert daemon.call("pairing.create")["authority"] is None
+    assert "your own" in cli.failure(daemon, "pair", "--new-certificate", "--force")["message"]
 
 
 def test_the_pairing_address_is_in_the_code_and_is_an_allowed_host(new_daemon):
@@ -111,3 +119,50 @@ def test_the_owners_scope_does_not_pass_through_a_proxy(new_daemon):
         assert fetch(f"{daemon.url}/pair", {"code": link}, headers=proxied).status == 401
         token = fetch(f"{daemon.url}/pair", {"code": code}, headers=proxied).json["token"]
         assert status_with(daemon.url, token, Origin="https://desk.example", **proxied).status == 200
+
+
+def test_a_phone_that_installs_the_authority_trusts_the_listener(daemon):
+    pairing = daemon.call("pairing.create")
+    with urllib.request.urlopen(
+        pairing["authority"]["url"], context=pinned_context(presented(daemon))
+    ) as reply:
+        assert reply.headers["Content-Type"] == "application/x-x509-ca-cert"
+        authority = reply.read()
+    assert hashlib.sha256(authority).hexdigest() == pairing["authority"]["sha256"] in cli.text(daemon, "pair")
+    phone = ssl.create_default_context(cadata=authority)
+    phone.verify_flags |= ssl.VERIFY_X509_STRICT
+    urllib.request.urlopen(daemon.ready["remoteUrl"] + "/health", context=phone).close()
+
+    stored = (daemon.home / "tls.pem").read_bytes()
+    own = x509.load_pem_x509_certificate(stored)
+    assert timedelta(days=800) < own.not_valid_after_utc - own.not_valid_before_utc < timedelta(days=825)
+    assert own.not_valid_before_utc < datetime.now(UTC)
+    assert stored.count(b"BEGIN PRIVATE KEY") == 1  # so nobody can sign another with that authority
+
+
+@pytest.mark.parametrize("fault", ["expired", "older kind", "is for localhost"])
+def test_a_certificate_that_phones_refuse_serves_computers_until_its_owner_replaces_it(
+    new_daemon, monkeypatch, fault
+):
+    daemon, laptop = new_daemon(), new_daemon()
+    if fault == "expired":
+        monkeypatch.setattr(certificates, "_LIFETIME", timedelta(hours=1))
+    pem = certificates.make_certificate("localhost" if "localhost" in fault else "127.0.0.1").decode()
+    own, authority, key = (f"-----BEGIN{part}" for part in pem.split("-----BEGIN")[1:])
+    daemon.configure("")
+    (daemon.home / "tls.pem").write_text(own + key if fault == "older kind" else own + authority + key)
+    before = presented(daemon.start(*LISTEN))
+
+    pairing = daemon.call("pairing.create")
+    assert fault in pairing["warnings"][0] and pairing["authority"] is None
+    assert "--new-certificate" in daemon.cli("pair").stderr
+    cli.text(laptop, "environment", "add", "--name", "far", "--pairing-code", pairing["code"])
+    assert "must pair again" in cli.failure(daemon, "pair", "--new-certificate")["message"]
+    assert presented(daemon) == before
+    cli.text(laptop, "status", "--environment", "far")
+
+    pairing = cli.result(daemon, "pair", "--new-certificate", "--force")
+    assert pairing["authority"] and pairing["warnings"] == []
+    renewed = PairingCode.decode(pairing["code"]).fingerprint
+    cli.text(laptop, "environment", "add", "--name", "anew", "--pairing-code", pairing["code"])
+    assert before != renewed == presented(daemon.restart())

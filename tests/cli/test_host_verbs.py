@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 from urllib.parse import unquote
 
+import pytest
+
 from tests.support.cli import failure, result, text
 from tests.support.scripted_host import ScriptedHost
 

@@ -1,4 +1,4 @@
-"""History, notifications, hooks, doctor and the MCP server on Windows. Each test starts Wine, so they are few."""
+"""History, notifications, hooks, doctor and the MCP server on Windows."""
 
 import json
 import subprocess
@@ -25,7 +25,8 @@ LaunchFiles(home).write({home.path("launch", "term_1", "hook"): ""})
 """
 AGENT = """
 import json, subprocess, sys
-subprocess.run(json.loads(sys.argv[1]) + ["--field", "answer=text"], input=b'{"text": "forty-two"}', check=True)
+report = [*json.loads(sys.argv[1]), "--field", "answer=text"]
+subprocess.run(report, input=b'{"text": "forty-two"}', check=True)
 print("reported", flush=True)
 input()
 """

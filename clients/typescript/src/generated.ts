@@ -39,6 +39,7 @@ export interface Methods {
   "project.list": { params: Params; result: ProjectList };
   "project.remove": { params: ProjectRemoveParams; result: ProjectResult };
   "pairing.create": { params: PairingParams; result: Pairing };
+  "certificate.renew": { params: Params; result: Result };
   "pairing.withdraw": { params: WithdrawParams; result: WithdrawResult };
   "ui.link": { params: LinkParams; result: Link };
   "device.list": { params: Params; result: DeviceList };
@@ -81,6 +82,13 @@ export interface Agent {
 
 export interface AgentList {
   agents: Array<Agent>;
+}
+
+/** What a phone installs in order to trust the daemon's own certificate. */
+export interface Authority {
+  url: string;
+  /** Of that file, in hex. Compare it with what the phone shows. */
+  sha256: string;
 }
 
 /** The process that calls. The CLI and the clients fill it in for a daemon on their own machine. */
@@ -401,6 +409,9 @@ export interface Pairing {
   code: string;
   /** The QR code of `url`, without margin: rows of `1` (dark) and `0`. */
   qr: Array<string>;
+  /** Null if there is none that would help. */
+  authority?: Authority | null;
+  warnings?: Array<string>;
 }
 
 export interface PairingParams {

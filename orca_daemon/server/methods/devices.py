@@ -2,16 +2,17 @@
 
 import asyncio
 import contextlib
+import hashlib
 from collections.abc import Callable
 
 from orca_daemon.calling import pairing
 from orca_daemon.protocol import devices as wire
-from orca_daemon.protocol.base import Params
+from orca_daemon.protocol.base import Params, Result
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.environments import SavedEnvironment, load_environments
 from orca_daemon.protocol.local.files import DamagedFileError
 from orca_daemon.protocol.pairing_code import PairingCode, secret_of
-from orca_daemon.protocol.wire import USUAL_LISTENER
+from orca_daemon.protocol.wire import AUTHORITY_PATH, USUAL_LISTENER
 from orca_daemon.server import ui
 from orca_daemon.server.call import Call, Handler
 
@@ -39,7 +40,22 @@ async def create_pairing(call: Call, params: wire.PairingParams) -> wire.Pairing
     secret, expires_at = call.runtime.codes.create(params.scope, params.name)
     code = PairingCode(secret, str(addresses.pairing), addresses.fingerprint).encode()
     url = f"{addresses.pairing}/#code={code}"
-    return wire.Pairing(url, expires_at, code, await asyncio.to_thread(_qr, url))
+    tls, authority, warnings = call.runtime.remote.tls, None, []
+    if tls and (fault := tls.why_untrusted(str(addresses.pairing.raw_host))):
+        warnings.append(
+            f"The daemon's certificate {fault}. Computers pair all the same, but a phone's browser may "
+            "fail to connect. `orca pair --new-certificate` replaces it."
+        )
+    elif tls and (file := tls.authority):
+        authority = wire.Authority(f"{addresses.pairing}{AUTHORITY_PATH}", hashlib.sha256(file).hexdigest())
+    return wire.Pairing(url, expires_at, code, await asyncio.to_thread(_qr, url), authority, warnings)
+
+
+async def renew_certificate(call: Call, params: Params) -> Result:
+    runtime = call.runtime
+    settings = await runtime.settings.load()
+    await runtime.tasks.complete(runtime.remote.renew_certificate(settings.server))
+    return Result()
 
 
 async def withdraw(call: Call, params: wire.WithdrawParams) -> wire.WithdrawResult:
@@ -109,6 +125,7 @@ async def remove_environment(call: Call, params: wire.EnvironmentParams) -> wire
 
 HANDLERS: dict[str, Handler] = {
     "pairing.create": create_pairing,
+    "certificate.renew": renew_certificate,
     "pairing.withdraw": withdraw,
     "ui.link": link_ui,
     "device.list": list_devices,

@@ -17,12 +17,16 @@ No other device can reach this daemon yet. It can listen on {USUAL_LISTENER}, fr
 Anyone on any network that this machine joins can then connect to that port, over TLS, and load the sign-in
 page. Only a device that you pair gets further, and one with the control scope has a shell here, as you.
 Turn it on? [y/N] """
+_UNPAIRS = (
+    "With a new certificate, every computer that has this host as an environment must pair again, and every "
+    "phone must accept or trust it again."
+)
 
 
-def _asks_to_listen(context: Context) -> bool:
+def _agrees(context: Context, question: str) -> bool:
     if context.as_json or not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return False
-    print(_OFFER, end="", file=sys.stderr, flush=True)
+    print(question, end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
@@ -35,19 +39,35 @@ def _draw(modules: list[str]) -> list[str]:
     ]
 
 
+def _how_to_trust(authority: dict[str, str]) -> list[str]:
+    return [
+        "",
+        f"On an iPhone, first open {output.one_line(authority['url'])} in Safari. Install it in Settings,",
+        "and turn it on under General > About > Certificate Trust Settings. Check that its SHA-256 is",
+        f"  {output.one_line(authority['sha256'])}",
+    ]
+
+
 @verb(
     "Print a one-time code, link and QR code that pair a phone or another machine.",
     choice("scope", ("view", "control"), "What the device may do. Default: control."),
     Flag("name", "NAME", "What `orca device list` will call the device."),
     Flag("listen", None, f"If no device can reach the daemon, set server.listen to {USUAL_LISTENER} first."),
+    Flag("new-certificate", None, "Replace the daemon's certificate first. That unpairs other computers."),
+    Flag("force", None, "With --new-certificate: do not ask."),
     examples=["orca pair", "orca pair --scope view --name tablet", "orca pair --listen"],
 )
 def pair(context: Context) -> None:
     agreed = context.params.pop("listen", False)
+    forced = context.params.pop("force", False)
+    if context.params.pop("newCertificate", False):
+        if not (forced or _agrees(context, f"{_UNPAIRS}\nReplace it? [y/N] ")):
+            raise OrcaError("invalid_argument", f"{_UNPAIRS} Nothing was changed. To go ahead, add --force.")
+        context.call("certificate.renew", {})
     try:
         result = context.call("pairing.create")
     except OrcaError as error:
-        if error.data.get("reason") != "not_listening" or not (agreed or _asks_to_listen(context)):
+        if error.data.get("reason") != "not_listening" or not (agreed or _agrees(context, _OFFER)):
             raise
         context.call("settings.set", {"key": "server.listen", "value": USUAL_LISTENER})
         context.note("Listening from now on. `orca settings set server.listen --unset` turns it off.")
@@ -65,5 +85,6 @@ def pair(context: Context) -> None:
             "On a phone, scan the QR code or open the link. On a computer, run",
             "  orca environment add --name NAME --pairing-code CODE",
             f"It works once, until {output.local_time(result['expiresAt'])}.",
+            *(_how_to_trust(result["authority"]) if result.get("authority") else []),
         ],
     )
