@@ -10,7 +10,7 @@ from orca_cli.usage import UsageError, suggestion
 
 TYPE_CHECKING = False  # importing `typing` is a measurable part of a one-shot call
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from orca_cli.context import Context
@@ -59,6 +59,11 @@ class Flag:
             params.setdefault(self.key, []).append(value)
         elif params.setdefault(self.key, value) != value:
             raise UsageError(f"{self.name} is given twice.")
+
+
+def last_repeated_bare(flags: Iterable[Flag]) -> Flag | None:
+    """The one flag that takes several bare words. An earlier one takes only the first."""
+    return next((flag for flag in reversed(list(flags)) if flag.bare and flag.repeat), None)
 
 
 def choice(name: str, values: tuple[str, ...], help: str, **traits: Any) -> Flag:
@@ -135,7 +140,7 @@ class Verb:
         else:
             words += after_dashes
         for flag in self.flags:
-            if flag.bare and flag.repeat:
+            if flag is last_repeated_bare(self.flags):
                 # It takes every word, but for a last one that is plainly meant for a later flag.
                 others = [word for f in self.flags if f.bare and f.key not in params for word in f.choices]
                 while words and not (len(words) == 1 and words[0] in others and flag.key in params):
