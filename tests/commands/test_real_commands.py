@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support.shells import RUN_SHELLS, serving
+from tests.support.shells import RUN_SHELLS, needs_new_bash, serving
 
 
 @pytest.fixture
@@ -83,6 +83,7 @@ async def test_a_nested_shell_runs_until_it_exits(shell):
 
 
 @pytest.mark.parametrize("shell", ["bash"], indirect=True)
+@needs_new_bash
 async def test_pasted_interrupted_and_last_commands(shell):
     terminal = await shell.rpc.create()
     await shell.rpc.wait(terminal, "prompt")

@@ -137,10 +137,10 @@ def test_an_sh_that_is_dash_keeps_its_name():
     assert (host.plan("sh").shell, host.plan("sh").dialect) == ("sh", "dash")
 
 
-def test_apples_bash_gets_its_hook_as_an_init_file():
+def test_apples_bash_gets_its_hook_from_a_prompt_command():
     plan = posix("darwin", files=["/bin/bash"]).plan("/bin/bash")
-    assert plan.argv == ["/bin/bash", "--init-file", *plan.files]
-    assert "ENV" not in plan.env
+    assert plan.argv == ["/bin/bash", "--login", "--noprofile"]
+    assert next(iter(plan.files)) in plan.env["PROMPT_COMMAND"]
 
 
 def test_the_windows_list():

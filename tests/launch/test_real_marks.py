@@ -80,7 +80,7 @@ async def test_startup_files_load_as_in_any_login_shell(shell, files):
 async def test_bash_is_left_as_a_plain_login_shell(shell):
     terminal = await shell.rpc.create()
     state = "shopt -p; set +o; echo $HISTFILE"
-    await shell.run(terminal, f"{{ {state}; }} >ours; bash --login -i -c '{state}' >plain")
+    await shell.run(terminal, f"{{ {state}; }} >ours; $BASH --login -i -c '{state}' >plain")
     assert (shell.home / "ours").read_text() == (shell.home / "plain").read_text()
 
 

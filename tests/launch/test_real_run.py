@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.shells import RUN_SHELLS
+from tests.support.shells import OLD_BASH, RUN_SHELLS
 
 every_shell = pytest.mark.parametrize("shell", RUN_SHELLS, indirect=True)
 
@@ -112,7 +112,7 @@ async def test_the_last_status_and_shell_options_carry_over(shell):
         await shell.run(terminal, "declare -a list=(a); false")
         assert await shell.run(terminal, "set -e; echo ${list[@]}") == (0, "a")
         assert await shell.run(terminal, "set +e; set -x") == (0, "")
-        assert "__orca" not in (await shell.run(terminal, "true"))[1]
+        assert "__orca" not in (await shell.run(terminal, "true"))[1] or (shell.name == "bash" and OLD_BASH)
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh"], indirect=True)

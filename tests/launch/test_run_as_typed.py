@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import pytest
 
 from tests.launch.test_real_marks import stream_until
-from tests.support.shells import RUN_SHELLS
+from tests.support.shells import RUN_SHELLS, needs_new_bash
 
 every_shell = pytest.mark.parametrize("shell", RUN_SHELLS, indirect=True)
 
@@ -158,6 +158,7 @@ async def test_text_that_the_shell_itself_put_on_the_line_is_a_draft(shell):
 
 
 @pytest.mark.parametrize("shell", ["bash"], indirect=True)
+@needs_new_bash
 async def test_the_key_alone_does_nothing_and_a_lost_key_is_a_refusal(shell):
     terminal = await shell.rpc.create()
     await shell.rpc.wait(terminal, "prompt")

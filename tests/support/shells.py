@@ -2,12 +2,20 @@
 
 import contextlib
 import json
+import os
 import shutil
 import subprocess
 import sys
 
-from tests.support.programs import missing, need
+import pytest
 
+from tests.support.programs import missing, need
+from tests.support.transports import patched
+
+# A build of Apple's bash 3.2 (apple-oss-distributions/bash), to take the place of bash in these tests.
+APPLES_BASH = os.environ.get("ORCA_TEST_APPLES_BASH")
+OLD_BASH = bool(APPLES_BASH) or sys.platform == "darwin"
+needs_new_bash = pytest.mark.skipif(OLD_BASH, reason="bash 3.2 cannot do this")
 RUN_SHELLS = ("bash", "zsh", "fish3", "fish4", "nu", "pwsh")
 ALL_SHELLS = (*RUN_SHELLS, "dash", "ksh", "sh")
 
@@ -31,6 +39,8 @@ print("recorded", os.path.basename(sys.argv[1]))
 
 
 def shell_path(name):
+    if name == "bash" and APPLES_BASH:
+        return APPLES_BASH
     if not name.startswith("fish"):
         return need(name)
     for path in filter(None, (need("fish"), shutil.which("fish"), shutil.which("/usr/bin/fish"))):
@@ -107,10 +117,12 @@ class Shell:
 
 
 @contextlib.asynccontextmanager
-async def serving(name, daemon):
+async def serving(name, daemon, *, as_apples=bool(APPLES_BASH)):
     daemon.configure(f"[terminal]\nshell = {json.dumps(shell_path(name))}\n")
     prepare_home(daemon.user_home)
+    apples = patched("orca_daemon.launch.shells.marks", APPLES_BASH=(sys.platform, shell_path(name)))
+    daemon.start(**{"launcher": apples} if name == "bash" and as_apples else {})
     try:
-        yield Shell(name, daemon.start(), await daemon.connect())
+        yield Shell(name, daemon, await daemon.connect())
     finally:
         await daemon.disconnect()

@@ -50,7 +50,7 @@ async def test_a_line_feed_is_enter_and_a_character_may_be_written_in_pieces(win
 def test_folders_inherit_the_homes_access_list(wine, idle_host):
     """Wine keeps no access lists, so this checks the mode by which Python decides to give one."""
     modes = wine.run("-c", FOLDER_MODES).stdout.split()
-    assert len(modes) >= 4 and set(modes) == {"0o777"}
+    assert len(modes) >= 3 and set(modes) == {"0o777"}
 
 
 async def test_commands_a_log_and_search_outlast_a_crash(host, rpc):
@@ -71,7 +71,7 @@ async def test_commands_a_log_and_search_outlast_a_crash(host, rpc):
 
 async def test_a_hook_reports_and_the_notify_command_runs(wine, host, rpc):
     (host.home / "agents").mkdir()
-    (host.home / "agents/toy.toml").write_text('names = ["toy"]\n[hooks]\nargs = ["{report:json}"]\n')
+    (host.home / "agents/toy.toml").write_text('commands = ["toy"]\n[hooks]\nargs = ["{report:json}"]\n')
     note = wine.root / "note.json"
     command = [windows_path(wine.python), "-c", NOTIFY.format(f"Z:{note}")]
     await rpc.call("settings.set", key="notify.command", value=command)

@@ -20,6 +20,7 @@ SOURCES = [
     PROJECT / "clients/mcp",
     PROJECT / "tests/windows/site",
 ]
+PACKAGE_FOLDERS = ("", "win32", "win32/lib")  # a .pth file would add the last two, for pywin32
 # A program that Linux starts has no console, so this starts it again with a hidden one.
 WITH_CONSOLE = """
 import subprocess, sys
@@ -45,7 +46,9 @@ class Wine:
             "WINEPREFIX": str(self.root / "prefix"),
             "WINEDEBUG": "-all",
             "WINEPATH": windows_path(self.pwsh.parent),
-            "PYTHONPATH": ";".join(map(windows_path, [*SOURCES, built / "packages"])),
+            "PYTHONPATH": ";".join(
+                map(windows_path, [*SOURCES, *(built / "packages" / sub for sub in PACKAGE_FOLDERS)])
+            ),
             "PYTHONPYCACHEPREFIX": windows_path(built / "bytecode"),
             "POWERSHELL_TELEMETRY_OPTOUT": "1",
             "POWERSHELL_UPDATECHECK": "Off",

@@ -100,8 +100,9 @@ BASH = Dialect(
         escape=r"\x",
     ),
 )
-# Apple's bash 3.2 does not read ENV. It needs no login flag, because the hook loads the profiles.
-APPLE_BASH = replace(BASH, login=(), hook_flags=("--init-file", "{file}"), hook_variable=None)
+APPLE_BASH = replace(
+    BASH, start="start_late.bash", hook_flags=("--noprofile",), hook_variable="PROMPT_COMMAND"
+)
 GIT_BASH = replace(BASH, name="git-bash", path=paths.for_git_bash)
 ZSH = Dialect(
     "zsh",

@@ -12,6 +12,8 @@ from orca_daemon.launch.shells.dialects import Dialect
 from orca_daemon.launch.shells.quoting import octal, quote_posix
 from orca_daemon.launch.shells.scripts import script
 
+APPLES_BASH = ("darwin", "/bin/bash")
+
 
 @dataclass(frozen=True, slots=True)
 class Invocation:
@@ -47,7 +49,7 @@ def _for_env(path: str) -> str:
 
 
 def with_marks(shell: InstalledShell, folder: str, env: Mapping[str, str], host: Host) -> Invocation:
-    apple = host.platform == "darwin" and shell.path == "/bin/bash"
+    apple = (host.platform, shell.path) == APPLES_BASH
     dialect = dialects.APPLE_BASH if apple else shell.dialect
     assert dialect.hook and dialect.source
     file = paths.join(host, folder, dialect.hook_file)
@@ -58,7 +60,9 @@ def with_marks(shell: InstalledShell, folder: str, env: Mapping[str, str], host:
     # The variable points at our hook only for the start. The hook's first step gives it back its own value.
     borrowed, restore = {}, ""
     if name := dialect.hook_variable:
-        borrowed = {name: folder if name == "ZDOTDIR" else _for_env(seen)}
+        borrowed = {name: {"ZDOTDIR": folder, "ENV": _for_env(seen), "PROMPT_COMMAND": source}[name]}
         restore = f"{name}={quote_posix(env[name])}" if name in env else f"unset {name}"
+    if apple:
+        borrowed |= {"HISTFILE": "", "__orca_histfile": env.get("HISTFILE", "")}
     text = startup_text(dialect, restore)
     return Invocation([shell.path, *dialect.login, *dialect.flags, *flags], borrowed, {file: text})

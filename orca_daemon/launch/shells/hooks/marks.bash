@@ -27,6 +27,7 @@ __orca_pass() { :; }
 __orca_prompt() {
     local status=${__orca_status:-$?} ended= input= url route=line
     __bp_inside_preexec=0
+    ((status < 256)) || status=2 # bash 3.2 has 258 for a syntax error
     [[ ${__orca_ended-} ]] || ended=$'\e]133;D;'$status${__orca_tag-}$'\a'
     [[ ! ${__orca_tag-} ]] || __orca_tidy
     unset __orca_ended __orca_status
@@ -49,16 +50,33 @@ __orca_prompt() {
 # Fails if the variable is read-only, where an assignment would abandon the caller.
 __orca_append() {
     local text=${!1-}
-    builtin printf -v "$1" %s "${text//"$2"}$2" && export -n "$1"
+    __orca_is_writable "$1" && builtin printf -v "$1" %s "${text//"$2"}$2" && export -n "$1"
 }
+
+# In bash 3.2 `printf -v` succeeds even on a read-only variable.
+__orca_is_writable() { local "$1"; }
 
 # A run has its tag for the C mark. Only a typed command needs the subshell, to find its text. With
 # `$(...)` for it, bash 5.2 garbles the prompt that follows a syntax error in an eval.
 __orca_mark_commands() {
     local mark='\e]133;C${__orca_tag-`{ __orca_typed; } 2>/dev/null`}\a' other='\e]133;C;\a' swap
+    [[ ! ${__orca_trapping-} ]] || { __orca_arm; return; }
     builtin shopt -q promptvars || { swap=$mark mark=$other other=$swap; }
     [[ ${PS0-} != *"$other"* ]] || builtin printf -v PS0 %s "${PS0//"$other"}"
     __orca_append PS0 "$mark" || :
+}
+
+# Before bash 4.4 there is no PS0. The DEBUG trap marks the first command that it sees after a prompt.
+# HISTCMD is always 1 in a trap or a prompt command there, so the history is asked for its newest entry.
+__orca_arm() {
+    __orca_armed=(1) __orca_history=$(HISTTIMEFORMAT= builtin history 1)
+    export -n __orca_history
+}
+
+__orca_on_command() {
+    local status=$?
+    builtin printf '\e]133;C%s\a' "$(__orca_typed)" >/dev/tty
+    return "$status"
 }
 
 # bash tells the command's text only through its history. If that has not grown, the command was either
@@ -66,7 +84,11 @@ __orca_mark_commands() {
 __orca_typed() {
     local LC_ALL=C text url name=cmdline_url cut=
     text=$(HISTTIMEFORMAT= builtin history 1)
-    [[ ${HISTCMD-} -gt ${__orca_history:-0} ]] || name=last_url
+    if [[ ${__orca_trapping-} ]]; then
+        [[ $text != "${__orca_history-}" ]] || name=last_url
+    else
+        [[ ${HISTCMD-} -gt ${__orca_history:-0} ]] || name=last_url
+    fi
     text=${text#*[0-9][ *] }
     [[ $text && $text != ' '* && -o history ]] || return 0
     ((${#text} <= 600)) || cut=';cut=1'
@@ -84,17 +106,17 @@ __orca_install() {
     # expanded before the DEBUG trap runs, and so can tell bash-preexec to stand by.
     local command others=() last=() ours='{ __orca_prompt; } <&$((__bp_inside_preexec = 1, 0))'
     [[ ${__orca_bound-} ]] || __orca_bind
-    if ! builtin printf -v PROMPT_COMMAND %s "${PROMPT_COMMAND-}"; then
+    if ! __orca_is_writable PROMPT_COMMAND; then
         # Audit set-ups make it read-only. The prompt then prints the marks as it is expanded.
         command='$(__orca_status=$?; (__orca_prompt); exit $__orca_status)'
         [[ ${PS1-} == *"$command"* ]] || builtin printf -v PS1 %s "$command${PS1-}" || :
         __orca_append PS1 '\[\e]133;B\a\]' || :
         __orca_mark_commands
         unset __orca_ended
-    elif ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
+    elif [[ ! ${__orca_trapping-} ]] && ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
         # Each element gets the command's own $? and PIPESTATUS. Element 0 is left to the user, because that
         # is the one that `PROMPT_COMMAND=...` replaces. bash-preexec insists on the very last place.
-        for command in "${PROMPT_COMMAND[@]}"; do
+        for command in "${PROMPT_COMMAND[@]-}"; do
             case $command in
             "$ours" | __orca_prompt) ;;
             __bp_interactive_mode) last=("$command") ;;
@@ -105,11 +127,24 @@ __orca_install() {
     elif [[ ${PROMPT_COMMAND-} != *__orca_prompt* ]]; then
         PROMPT_COMMAND=$'__orca_keep "$_" && __orca_pass "$_"\n'${PROMPT_COMMAND-}$'\n'$ours
         export -n PROMPT_COMMAND
+    elif [[ ${__orca_trapping-} && $PROMPT_COMMAND != *"$ours" && $PROMPT_COMMAND != *__bp_interactive_mode* ]]; then
+        # The trap would take whatever was added after our hook for the user's next command.
+        PROMPT_COMMAND=${PROMPT_COMMAND//"$ours"/:}$'\n'$ours __orca_armed=(0)
+        export -n PROMPT_COMMAND
     fi
 } 2>/dev/null
 
-# Its arguments are the words of `trap -p DEBUG`. `case` leaves $? and $_ alone.
-__orca_spare_trap() {
-    [[ ${3-} && $3 != *__orca_* && $3 != *__bp_* ]] || return 0
-    builtin trap -- 'case $BASH_COMMAND in *__orca_*) ;; *) '"$3"$'\n;; esac' DEBUG
+# Its arguments are the words of `trap -p DEBUG`. It sets `__orca_trap` to a new action, or fails if none is needed.
+# That runs only `case`, which leaves $? and $_ alone. A command of ours is a run, which marks itself, or the
+# prompt after an empty line. One that reads PIPESTATUS gets no mark, because printing it would change that.
+# After start_late.bash, bash leaves PIPESTATUS empty for good unless it is unset once.
+__orca_plan_trap() {
+    local action=${3-} first='{ case ${PIPESTATUS-} in "") \builtin unset PIPESTATUS ;; esac
+case ${__orca_armed-0}$BASH_COMMAND in 1__bp_* | 1*PIPESTATUS*) ;;
+1__orca_*) case $((__orca_armed[0] = 0)) in esac ;;
+1*) case $((__orca_armed[0] = 0))$(__orca_on_command) in esac ;; esac; } 2>/dev/null; '
+    [[ ${__orca_trapping-} ]] || first=
+    [[ ! $action || $action == *__bp_* ]] || action='case $BASH_COMMAND in *__orca_*) ;; *) '$action$'\n;; esac'
+    __orca_trap=$first$action
+    [[ ${3-} != *__orca_* && $__orca_trap != "${3-}" ]]
 }

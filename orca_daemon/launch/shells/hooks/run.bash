@@ -38,14 +38,27 @@ __orca_fetch() {
 
 # Whether the argument is whole and free of syntax errors. bash parses the line before it meets the `return`.
 __orca_parses() {
-    builtin eval "return 0; { $1"$'\n}'
+    if ((BASH_VERSINFO[0] >= 4)); then
+        builtin eval "return 0; { $1"$'\n}'
+    else # an interactive bash 3.2 would go on to run the lines after an error
+        (builtin eval "exit 0; { $1"$'\n}'; exit 1)
+    fi
 }
 
 # Prepares `text` for an eval. Its last line keeps $? and $_, and lets the eval itself succeed: else a failed
 # `test && echo` would end a shell under `set -e`.
 __orca_stage() {
     __orca_text=$text
-    ! __orca_parses "$text" || __orca_text+=$'\n{ __orca_note "$_"; } 2>/dev/null'
+    local note=$'\n{ __orca_note "$_"; } 2>/dev/null'
+    if __orca_parses "$text"; then
+        __orca_text+=$note
+    elif ((BASH_VERSINFO[0] < 4)); then
+        # Its eval succeeds after a syntax error. The status is 2 unless the last line is reached after all, as
+        # when the text turns on extglob. That line must not complete a text that ends in `|` or `&&`.
+        __orca_status=2
+        export -n __orca_status
+        __orca_parses "$text"$'\n:' || __orca_text+=$note
+    fi
     export -n __orca_text
 }
 
@@ -63,12 +76,12 @@ __orca_take() {
         [[ $text != *[\!^]* ]] || __orca_lend histchars ''
         if ((${#text} > 4096)) || [[ $text == *$'\n'* ]] || ! __orca_parses "$text"; then
             __orca_wrap eval
-        elif __orca_may_unhook "$word" || ! builtin printf -v PROMPT_COMMAND %s "${PROMPT_COMMAND-}" ||
+        elif __orca_may_unhook "$word" || ! __orca_is_writable PROMPT_COMMAND ||
             [[ ! -t 3 || ${PS0-} != *__orca_tag* ]]; then
             if [[ $text != *'#'* ]] && __orca_parses "$text; :"; then __orca_wrap; else __orca_wrap eval; fi
         else
             # The command is the whole line. Its end is marked before the user's hooks can print anything.
-            PROMPT_COMMAND=$__orca_ending$'\n'$PROMPT_COMMAND
+            PROMPT_COMMAND=$__orca_ending$'\n'${PROMPT_COMMAND-}
         fi
         # bash-preexec's hooks run after PS0, and what they print is not the command's either.
         [[ ! ${__bp_imported-}${bash_preexec_imported-} ]] || preexec_functions+=(__orca_begin)
@@ -124,6 +137,7 @@ __orca_leave_preexec() {
 
 __orca_end() {
     local status=${__orca_status:-$?} wrapped=
+    ((status < 256)) || status=2
     builtin printf '\e]133;D;%s%s\a' "$status" "${__orca_tag-}" >/dev/tty
     [[ ${PROMPT_COMMAND-} == *__orca_end* ]] || wrapped=1
     __orca_tidy
