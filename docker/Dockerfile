@@ -12,6 +12,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 1000 --shell /bin/bash orca
 COPY --from=build /opt/orca /opt/orca
+COPY --chmod=644 docker/profile.sh /etc/profile.d/00-image-path.sh
 
 ENV PATH=/opt/orca/bin:$PATH ORCA_HOME=/home/orca/.orca SHELL=/bin/bash LANG=C.UTF-8
 USER orca

@@ -1,7 +1,8 @@
-"""The hatch build hook that puts the web UI and the compiled modules into a wheel.
+"""The hatch build hook that puts the web UI and the compiled modules into a wheel, and the UI into an sdist.
 
 The daemon and the CLI must install without either. So if Node.js is missing or npm fails, the wheel has no
-UI, and if the C compiler or Python's headers are missing, it is pure Python.
+UI, and if the C compiler or Python's headers are missing, it is pure Python. An sdist always has the UI, so
+that a wheel built from it needs no Node.js.
 """
 
 import os
@@ -16,6 +17,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 # A registry that cannot be reached must not hang an install for good.
 STEP_TIMEOUT_SECONDS = 300
+BUNDLE = "orca_daemon/server/web"
 
 
 def build_bundle(clients: Path, scratch: Path) -> Path:
@@ -46,9 +48,10 @@ def is_set(variable: str) -> bool:
 class BuildHook(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="orca-", ignore_cleanup_errors=True)
-        if not is_set("ORCA_NO_EXTENSIONS"):
+        if self.target_name == "wheel" and not is_set("ORCA_NO_EXTENSIONS"):
             self._add_extensions(version == "editable", build_data)
-        self._add_web_ui(version == "editable", build_data)
+        if version == "editable" or not Path(self.root, BUNDLE, "index.html").is_file():
+            self._add_web_ui(version == "editable", build_data)
 
     def _add_extensions(self, editable: bool, build_data: dict[str, Any]) -> None:
         target = Path(self.root if editable else self._scratch.name)
@@ -71,12 +74,14 @@ class BuildHook(BuildHookInterface[Any]):
         try:
             bundle = build_bundle(clients, Path(self._scratch.name))
         except (OSError, subprocess.SubprocessError) as error:
+            if self.target_name == "sdist":
+                raise RuntimeError(f"An sdist must hold the web UI, which did not build: {error}") from None
             self.app.display_warning(f"Building without the web UI: {error}")
             return
         if editable:
             shutil.copytree(bundle, clients / "web" / "dist", dirs_exist_ok=True)
         else:
-            build_data["force_include"][str(bundle)] = "orca_daemon/server/web"
+            build_data["force_include"][str(bundle)] = BUNDLE
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self._scratch.cleanup()

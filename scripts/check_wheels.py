@@ -6,7 +6,6 @@ whether each has a wheel there. `--only-binary` alone hides a fault, by falling 
 
 import functools
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -27,26 +26,18 @@ PLATFORMS = (
     "aarch64-unknown-linux-musl",
 )
 OLDEST_MACOS = "13.0"
+# Reported, but no failure: no version of it has a wheel for musl. docs/install.md says what to do there.
+KNOWN_ON_MUSL = "google-re2"
 
 
-def resolve(requirements: list[str], platform: str, python: str, *flags: str) -> list[str] | None:
-    """The pinned requirements, or None if there is no solution."""
-    command = [find_uv_bin(), "pip", "compile", "-", "--no-header", "--no-annotate", "--quiet", *flags]
+def without_wheels(requirements: list[str], platform: str, python: str) -> list[str]:
+    """The chosen versions that have only a source package. uv's lock file lists just the wheels that fit."""
+    command = [find_uv_bin(), "pip", "compile", "-", "--format", "pylock.toml", "--quiet"]
     command += ["--python", sys.executable, "--python-platform", platform, "--python-version", python]
     env = {"UV_NATIVE_TLS": "1", **os.environ, "MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS}
-    done = subprocess.run(command, input="\n".join(requirements), env=env, capture_output=True, text=True)
-    if done.returncode and "No solution found" not in done.stderr:
-        sys.exit(done.stderr)
-    return None if done.returncode else re.findall(r"^\S+==\S+", done.stdout, re.MULTILINE)
-
-
-def without_wheels(pins: list[str], platform: str, python: str) -> list[str]:
-    if resolve(pins, platform, python, "--no-deps", "--only-binary", ":all:") is not None:
-        return []
-    if len(pins) == 1:
-        return pins
-    halves = pins[: len(pins) // 2], pins[len(pins) // 2 :]
-    return [pin for half in halves for pin in without_wheels(half, platform, python)]
+    text = subprocess.check_output(command, input="\n".join(requirements), env=env, text=True)
+    packages = tomllib.loads(text)["packages"]
+    return [f"{package['name']}=={package['version']}" for package in packages if not package.get("wheels")]
 
 
 @functools.cache
@@ -65,17 +56,17 @@ def main() -> int:
         *project["optional-dependencies"]["mcp"],
         *file["build-system"]["requires"],
     ]
-    faults = 0
-    pure: set[str] = set()
+    short, faults = 0, 0
     for platform in PLATFORMS:
         for python in PYTHONS:
-            pins = resolve(wanted, platform, python)
-            bare = without_wheels([pin for pin in pins if pin not in pure], platform, python) if pins else []
-            pure.update(filter(is_pure_python, bare))
-            if lacking := [pin for pin in bare if pin not in pure] if pins else ["no set of versions fits"]:
-                print(f"{platform}, Python {python}: {', '.join(lacking)}")
-                faults += 1
-    print(f"{faults} of {len(PLATFORMS) * len(PYTHONS)} combinations would need a compiler.")
+            if lacking := [
+                pin for pin in without_wheels(wanted, platform, python) if not is_pure_python(pin)
+            ]:
+                known = "musl" in platform and [pin.partition("==")[0] for pin in lacking] == [KNOWN_ON_MUSL]
+                print(f"{platform}, Python {python}: {', '.join(lacking)}{' (known)' * known}")
+                short, faults = short + 1, faults + (not known)
+    total = len(PLATFORMS) * len(PYTHONS)
+    print(f"{short} of {total} combinations would need a compiler, {faults} of them unexpectedly.")
     return bool(faults)
 
 

@@ -10,6 +10,7 @@ import pytest
 from orca_daemon.protocol.local.home import Home
 from orca_daemon.protocol.local.keepers import find_keepers
 from tests.support import cli
+from tests.support.programs import linux_only
 from tests.support.transports import LISTEN
 
 
@@ -39,7 +40,7 @@ def test_a_sound_home_has_no_fault_and_is_left_as_it_was(daemon):
 @pytest.mark.parametrize(
     ("profile", "told"),
     [
-        ("exec script -qc cat /dev/null", "handed the terminal to script"),
+        pytest.param("exec script -qc cat /dev/null", "handed the terminal to script", marks=linux_only),
         ("exec bash --norc", "orca shell hook bash"),
         ("exit 3", "It has ended"),
         ("echo() { printf '\\033[1mnoise'; }", "gave 'noise'"),

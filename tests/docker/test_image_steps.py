@@ -42,6 +42,11 @@ def test_install_steps_entry_point_health_check_and_pairing(tmp_path, new_daemon
     container.env["PATH"] = f"{prefix}/bin:{tini.parent}:{container.env['PATH']}"
     container.env |= {"ORCA_LISTEN": "127.0.0.1:0", "ORCA_PAIRING_ADDRESS": "localhost"}
 
+    # The system's own /etc/profile runs first. It would read this file from /etc/profile.d.
+    shutil.copy(
+        ROOT / instruction(r"COPY \S+ (\S+) /etc/profile.d/.*"), container.user_home / ".bash_profile"
+    )
+
     def inside(*command):
         return subprocess.run(command, env=container.env, cwd=container.user_home, capture_output=True)
 
@@ -60,9 +65,9 @@ def test_install_steps_entry_point_health_check_and_pairing(tmp_path, new_daemon
     assert laptop.cli("environment", "add", "--name", "box", "--pairing-code", code).returncode == 0
     assert laptop.cli("terminal", "create", "--title", "job", "--environment", "box").returncode == 0
     ran = laptop.cli(
-        "terminal", "run", "--terminal", "job", "--command", "echo $HOME", "--environment", "box"
+        "terminal", "run", "--terminal", "job", "--command", "echo $HOME $PATH", "--environment", "box"
     )
-    assert ran.stdout.strip() == str(container.user_home)
+    assert ran.stdout.strip() == f"{container.user_home} {container.env['PATH']}"
 
     assert container.stop() == 0
     assert inside(*health_check).returncode == 1

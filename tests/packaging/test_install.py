@@ -9,7 +9,6 @@ import sysconfig
 import urllib.error
 import urllib.request
 import zipfile
-from pathlib import Path
 
 import pytest
 from packaging.tags import sys_tags
@@ -18,29 +17,12 @@ from packaging.utils import parse_wheel_filename
 from tests.support.browser import run
 from tests.support.programs import need
 
-CHECKOUT = Path(__file__).parents[2]
 BUILD = (sys.executable, "-m", "build", "--no-isolation")
 # Without the switches that CI sets, and without optimisation, which takes most of the compiler's time.
 USERS_ENV = {name: value for name, value in os.environ.items() if not name.endswith("_EXTENSIONS")}
 USERS_ENV["CFLAGS"] = "-O0"
 
 pytestmark = pytest.mark.timeout(600)
-
-
-@pytest.fixture
-def clone(tmp_path):
-    """A repository of the checkout's files as they are now, without what git ignores."""
-    git, folder = need("git"), tmp_path / "clone"
-    for name in run(git, "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=CHECKOUT).split(
-        "\0"
-    ):
-        if (CHECKOUT / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(CHECKOUT / name, folder / name)
-    run(git, "init", cwd=folder)
-    run(git, "add", ".", cwd=folder)
-    run(git, "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "Test", cwd=folder)
-    return folder
 
 
 @pytest.fixture
@@ -65,6 +47,15 @@ def install(tmp_path, new_daemon):
         return daemon.start(launcher=[daemon.orca], cwd=tmp_path)
 
     return install
+
+
+def broken(parent, *programs):
+    """A folder in which these programs fail."""
+    (tools := parent / "tools").mkdir()
+    for name in programs:
+        (tools / name).write_text("#!/bin/sh\nexit 1\n")
+        (tools / name).chmod(0o755)
+    return tools
 
 
 def orca(daemon, *arguments):
@@ -101,10 +92,15 @@ def assert_the_ui_is_served(daemon, name):
     assert json.loads(fetch(daemon, "/manifest.webmanifest"))["name"] == name
 
 
-def test_a_wheel_built_from_an_sdist(clone, install, tmp_path):
+def test_a_wheel_built_from_an_sdist_without_node(clone, install, tmp_path):
     need("npm")
     need("cc")
-    run(*BUILD, "--outdir", tmp_path / "built", cwd=clone, env=USERS_ENV)
+    run(*BUILD, "--sdist", "--outdir", tmp_path / "built", cwd=clone, env=USERS_ENV)
+    (sdist,) = tmp_path.glob("built/*.tar.gz")
+    run(need("tar"), "xf", sdist, cwd=tmp_path)
+    env = USERS_ENV | {"PATH": f"{broken(tmp_path, 'node', 'npm')}:{os.environ['PATH']}"}
+    source = tmp_path / sdist.name.removesuffix(".tar.gz")
+    run(*BUILD, "--wheel", "--outdir", tmp_path / "built", cwd=source, env=env)
     (wheel,) = tmp_path.glob("built/*.whl")
     (tag,) = parse_wheel_filename(wheel.name)[3]
     assert tag in set(sys_tags()) and tag.abi != "none" and tag.platform != "any"
@@ -115,6 +111,7 @@ def test_a_wheel_built_from_an_sdist(clone, install, tmp_path):
     daemon = install(wheel)
     assert_the_main_job_works(daemon, "compiled")
     assert_the_ui_is_served(daemon, "Orca")
+    run(tmp_path / "venv/bin/python", source / "scripts/check_install.py", cwd=tmp_path, env=daemon.env)
 
 
 def test_a_git_url_with_only_the_declared_dependencies(clone, install):
@@ -136,23 +133,11 @@ def test_an_editable_install(clone, install):
 
 @pytest.mark.parametrize("failing", [[], ["node", "npm", "cc", "gcc", "clang"]], ids=["missing", "failing"])
 def test_without_node_and_a_compiler_it_has_no_ui_and_runs_in_python(clone, install, tmp_path, failing):
-    tools = tmp_path / "tools"
-    tools.mkdir()
-    for name in failing:
-        (tools / name).write_text("#!/bin/sh\nexit 1\n")
-        (tools / name).chmod(0o755)
-    daemon = install(clone, path=str(tools))
+    daemon = install(clone, path=str(broken(tmp_path, *failing)))
     assert_the_main_job_works(daemon, "python")
     error = orca(daemon, "ui")
     assert error["code"] == "unsupported" and "Install Node.js" in error["message"]
     assert fetch(daemon, "/") == f"404 {error['message']}"
-
-
-@pytest.fixture
-def without_ui(clone):
-    """A clone whose web UI fails to build at once."""
-    (clone / "clients/web/package-lock.json").unlink()
-    return clone
 
 
 def test_the_switch_makes_a_pure_wheel_even_of_a_tree_that_was_compiled_in_place(without_ui, tmp_path):
@@ -168,3 +153,8 @@ def test_a_failed_build_is_an_error_if_the_extension_is_required(without_ui):
     (without_ui / "orca_daemon/broken.pyx").write_text("cdef cdef")
     done = subprocess.run([*BUILD, "--wheel"], cwd=without_ui, env=env, capture_output=True, text=True)
     assert done.returncode == 1 and "The extension did not compile" in done.stdout + done.stderr
+
+
+def test_an_sdist_is_not_made_without_the_ui(without_ui):
+    done = subprocess.run([*BUILD, "--sdist"], cwd=without_ui, capture_output=True, text=True)
+    assert done.returncode == 1 and "must hold the web UI" in done.stdout + done.stderr

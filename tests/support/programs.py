@@ -2,8 +2,11 @@
 
 import os
 import shutil
+import sys
 
 import pytest
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it uses /proc, or a Linux tool's own flags")
 
 
 def missing(what):
