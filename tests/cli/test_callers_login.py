@@ -8,6 +8,7 @@ import psutil
 
 from orca_client import Client
 from tests.support.cli import failure, result, text
+from tests.support.programs import linux_only
 from tests.support.rpc import Rpc
 from tests.support.transports import post
 
@@ -52,6 +53,7 @@ def test_a_retry_from_another_login_finds_the_first_terminal(caller):
     assert first["handle"] == again["handle"]
 
 
+@linux_only
 def test_the_first_callers_process_leaves_no_trace(caller):
     def confined():
         os.umask(0o077)

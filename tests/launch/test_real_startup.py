@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support.programs import need
+from tests.support.programs import linux_only, need
 from tests.support.shells import shell_path
 
 LISTENS = "sh -c 'echo listening; cat >>heard'"  # stands for an agent that an earlier terminal started
@@ -32,7 +32,7 @@ async def gives_up(shell, terminal, kind, **params):
         ("zsh", "{tmux}", "tmux"),
         ("fish4", "exec {tmux}", "tmux"),
         ("dash", "{screen}", "screen"),
-        ("bash", "exec script -qc {listens} /dev/null", "script"),
+        pytest.param("bash", "exec script -qc {listens} /dev/null", "script", marks=linux_only),
     ],
     indirect=["shell"],
 )
@@ -78,6 +78,7 @@ async def test_nothing_is_typed_into_a_program_that_took_the_terminal(shell, pro
 
 
 @bash
+@linux_only
 async def test_create_and_the_command_line_say_so(shell):
     shell.profile(f"exec script -qc {shlex.quote(LISTENS)} /dev/null")
     await gives_up(shell, await shell.rpc.create(command="true"), "launched")

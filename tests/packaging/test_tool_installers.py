@@ -16,7 +16,10 @@ INSTALLERS = {
 PROFILE = 'commands = ["toy"]\n[hooks]\nargs = ["{report:shell}"]\n'
 AGENT = """#!/bin/sh
 echo started
-while read -r answer; do echo "{\\"text\\": \\"$answer\\"}" | eval "$1 --field answer=text"; echo reported; done
+while read -r answer; do
+    echo "{\\"text\\": \\"$answer\\"}" | eval "$1 --field answer=text"
+    echo reported
+done
 """
 
 

@@ -14,6 +14,7 @@ from tests.repair.helpers import (
     stopped,
     warnings,
 )
+from tests.support.programs import linux_only
 from tests.terminals.helpers import eventually
 
 
@@ -24,6 +25,7 @@ def holds_only(keeper, count):
 
 
 @any_keeper
+@linux_only
 async def test_creates_time_out_and_leave_no_process_when_it_wakes(start, version):
     daemon, handle = await start(version)
     keeper, rpc = daemon.keeper(), await daemon.connect()
@@ -39,6 +41,7 @@ async def test_creates_time_out_and_leave_no_process_when_it_wakes(start, versio
 
 
 @any_keeper
+@linux_only
 async def test_close_and_stop_go_through_and_a_start_names_it(start, version):
     daemon, handle = await start(version)
     keeper = daemon.keeper()

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psutil
 
+from orca_daemon.protocol.local.processes import environment
 from tests.support.rpc import DEADLINE, Rpc, result_of
 
 ORCA = str(Path(sys.executable).with_name("orca"))
@@ -116,7 +117,7 @@ class Daemon:
         found = []
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error):
-                if process.environ().get("HOME") == self.env["HOME"]:
+                if environment(process).get("HOME") == self.env["HOME"]:
                     found.append(process)
         return found
 

@@ -7,6 +7,7 @@ import signal
 import psutil
 import pytest
 
+from tests.support.programs import linux_only
 from tests.terminals.helpers import changed, enter, gone, lines, program, run, shell, show
 
 
@@ -134,6 +135,7 @@ async def test_a_resize_reaches_the_program(rpc):
     assert len(await rpc.screen(handle)) == 13
 
 
+@linux_only
 async def test_children_start_clean_whatever_the_daemon_inherited(new_daemon):
     def spoil():
         for number in (signal.SIGINT, signal.SIGHUP, signal.SIGQUIT):
