@@ -5,11 +5,13 @@ whether each has a wheel there. `--only-binary` alone hides a fault, by falling 
 """
 
 import functools
+import itertools
 import os
 import subprocess
 import sys
 import tempfile
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from uv import find_uv_bin
@@ -56,17 +58,16 @@ def main() -> int:
         *project["optional-dependencies"]["mcp"],
         *file["build-system"]["requires"],
     ]
+    targets = list(itertools.product(PLATFORMS, PYTHONS))
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(lambda target: without_wheels(wanted, *target), targets))
     short, faults = 0, 0
-    for platform in PLATFORMS:
-        for python in PYTHONS:
-            if lacking := [
-                pin for pin in without_wheels(wanted, platform, python) if not is_pure_python(pin)
-            ]:
-                known = "musl" in platform and [pin.partition("==")[0] for pin in lacking] == [KNOWN_ON_MUSL]
-                print(f"{platform}, Python {python}: {', '.join(lacking)}{' (known)' * known}")
-                short, faults = short + 1, faults + (not known)
-    total = len(PLATFORMS) * len(PYTHONS)
-    print(f"{short} of {total} combinations would need a compiler, {faults} of them unexpectedly.")
+    for (platform, python), pins in zip(targets, found, strict=True):
+        if lacking := [pin for pin in pins if not is_pure_python(pin)]:
+            known = "musl" in platform and [pin.partition("==")[0] for pin in lacking] == [KNOWN_ON_MUSL]
+            print(f"{platform}, Python {python}: {', '.join(lacking)}{' (known)' * known}")
+            short, faults = short + 1, faults + (not known)
+    print(f"{short} of {len(targets)} combinations would need a compiler, {faults} of them unexpectedly.")
     return bool(faults)
 
 

@@ -56,5 +56,5 @@ def test_an_upgrade_keeps_programs_hooks_and_the_service(without_ui, tmp_path, n
     daemon.call("terminal.send", terminal="a", text="still here", enter=True)
     assert daemon.call("terminal.wait", terminal="a", for_="text", pattern="^reported")["satisfied"]
     assert shell.is_running()
-    assert daemon.call("terminal.show", terminal="a")["terminal"]["program"]["answer"] == "still here"
+    assert daemon.call("terminal.dialog", terminal="a")["answer"] == "still here"
     assert daemon.cli("mcp", launcher=orca).returncode == 0

@@ -77,12 +77,10 @@ async def test_a_hook_reports_and_the_notify_command_runs(wine, host, rpc):
     await rpc.call("settings.set", key="notify.command", value=command)
     terminal = await rpc.create(shell="pwsh", argv=python(wine, AGENT), hooks=True)
     await rpc.wait(terminal, "text", pattern="^reported")
+    assert (await rpc.call("terminal.dialog", terminal=terminal))["answer"] == "forty-two"
     await rpc.call("terminal.report", terminal=terminal, state="blocked", message="é?")
     await eventually(note.exists)
     assert json.loads(note.read_text())["body"] == "é?"
-    assert (await rpc.call("terminal.show", terminal=terminal))["terminal"]["program"][
-        "answer"
-    ] == "forty-two"
 
 
 def test_doctor_and_the_mcp_server(wine, host):

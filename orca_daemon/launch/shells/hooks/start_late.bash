@@ -12,5 +12,5 @@ unset PROMPT_COMMAND __orca_histfile
 # Turning the history on loads it. All that follows is in one group, or it would be added to the history.
 {
     if [[ -o history ]]; then \set +o history && \set -o history; fi
-    for __orca_first in "${PROMPT_COMMAND[@]-}"; do \builtin eval "\\unset __orca_first; $__orca_first"; done
+    \builtin eval "${PROMPT_COMMAND-}"
 }
