@@ -16,7 +16,7 @@ CONTROL = VIEW | {f"terminal.{v}" for v in ("create", "rename", "resize", "signa
 CONTROL |= {f"terminal.{verb}" for verb in ("prompt", "report", "seen", "restart")}
 OWNER = CONTROL | {
     *("daemon.stop", "settings.set", "project.add", "project.remove", "environment.list"),
-    *("pairing.create", "ui.link", "device.list", "device.revoke"),
+    *("pairing.create", "certificate.renew", "ui.link", "device.list", "device.revoke"),
     *("pairing.withdraw", "device.rename", "environment.add", "environment.remove"),
 }
 
