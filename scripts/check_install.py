@@ -25,21 +25,14 @@ def check() -> None:
     assert orca("status")["screenEngine"] == "compiled"
     with urllib.request.urlopen(orca("ui")["url"]) as page:
         assert b"<title>Orca</title>" in page.read()
-    orca(
-        "terminal",
-        "create",
-        "--title",
-        "check",
-        "--shell",
-        "powershell" if sys.platform == "win32" else "bash",
-    )
+    orca("terminal", "create", "--title", "check")
     ran = orca("terminal", "run", "--terminal", "check", "--command", "echo $((6*7))")
     assert (ran["output"].strip(), ran["exitCode"]) == ("42", 0), ran
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-        os.environ["ORCA_HOME"] = home
+        os.environ.update(ORCA_HOME=home, SHELL="/bin/bash")  # Windows takes PowerShell
         try:
             check()
         finally:

@@ -10,6 +10,7 @@ from orca_daemon.protocol.local import home
 from orca_daemon.pty.windows.foreground import Member, foreground_job
 from orca_daemon.pty.windows.signals import signal_name
 from orca_daemon.terminals.input.keys import Modes, encode_for_console
+from tests.support.programs import posix_only
 
 # Each process is "pid<parent name", oldest first. The shell is 1, and a name in capitals has a window.
 # $ is the latest prompt.
@@ -59,6 +60,7 @@ def test_other_signals_are_refused(given, code):
     assert refusal.value.code == code
 
 
+@posix_only
 def test_the_default_home_is_named_by_where_it_really_is(tmp_path, monkeypatch):
     """A link stands in for the way in which Windows redirects the Store's Python."""
     (tmp_path / "package").mkdir()

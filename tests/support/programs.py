@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no keeper, and no plain links")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it uses /proc, or a Linux tool's own flags")
 
 

@@ -7,6 +7,7 @@ import pytest
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.terminals.output.ring import RESIZES_KEPT, Resize, Ring
 from orca_daemon.terminals.storage.memory import Memory, Slot
+from tests.support.programs import posix_only
 
 SIZE = 100_000
 
@@ -68,6 +69,7 @@ def test_a_ring_from_a_newer_version_is_refused():
         Ring(memory)
 
 
+@posix_only
 def test_slots_outlive_their_writer_and_leave_the_ring_alone():
     memory, mapped = Memory.create(SIZE, shared=True)
     ring = Ring.create(mapped, SIZE, 80, 24)
@@ -81,6 +83,7 @@ def test_slots_outlive_their_writer_and_leave_the_ring_alone():
     memory.close()
 
 
+@posix_only
 def test_slots_never_overlap_and_the_file_stays_short():
     chance, (memory, mapped) = random.Random(2), Memory.create(SIZE, shared=True)
     values = dict.fromkeys(Slot, b"")
