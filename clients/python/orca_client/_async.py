@@ -411,6 +411,9 @@ class AsyncClient:
     async def pairing_withdraw(self, code: str) -> d.WithdrawResult:
         return await self._call("pairing.withdraw", d.WithdrawResult, code=code)
 
+    async def certificate_renew(self) -> None:
+        await self._call("certificate.renew", Result)
+
     async def ui_link(self) -> d.Link:
         return _typed(await self.call("ui.link", await self._with_caller({})), d.Link)
 

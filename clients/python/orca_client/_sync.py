@@ -225,6 +225,7 @@ class Client:
     project_remove = _blocking(AsyncClient.project_remove)
     pairing_create = _blocking(AsyncClient.pairing_create)
     pairing_withdraw = _blocking(AsyncClient.pairing_withdraw)
+    certificate_renew = _blocking(AsyncClient.certificate_renew)
     ui_link = _blocking(AsyncClient.ui_link)
     device_list = _blocking(AsyncClient.device_list)
     device_rename = _blocking(AsyncClient.device_rename)
