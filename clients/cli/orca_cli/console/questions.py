@@ -6,6 +6,7 @@ takes every query out of a program's output, so whatever answer arrives is ours.
 """
 
 import re
+import sys
 from collections.abc import Iterable
 
 CURSOR, KITTY_KEYS, XTERM_KEYS = b"\x1bP$q q\x1b\\", b"\x1b[?u", b"\x1b[?4m"
@@ -74,6 +75,10 @@ class Questions:
         return self._round(self.found)
 
     def _round(self, questions: Iterable[bytes]) -> bytes:
+        # A Windows console stands between us and the window, and may turn an answer that it does not know
+        # into keys, which would be typed into the program. So nothing is asked there.
+        if sys.platform == "win32":
+            return b""
         self.open_rounds += 1
         return b"".join(questions) + _LAST_QUESTION
 
