@@ -13,7 +13,14 @@ from pathlib import Path
 from tests.support.programs import missing, need
 
 PROJECT = Path(__file__).resolve().parents[2]
-SOURCES = [PROJECT, PROJECT / "clients/python", PROJECT / "clients/cli", PROJECT / "tests/windows/site"]
+SOURCES = [
+    PROJECT,
+    PROJECT / "clients/python",
+    PROJECT / "clients/cli",
+    PROJECT / "clients/mcp",
+    PROJECT / "tests/windows/site",
+]
+PACKAGE_FOLDERS = ("", "win32", "win32/lib")  # a .pth file would add the last two, for pywin32
 # A program that Linux starts has no console, so this starts it again with a hidden one.
 WITH_CONSOLE = """
 import subprocess, sys
@@ -39,7 +46,9 @@ class Wine:
             "WINEPREFIX": str(self.root / "prefix"),
             "WINEDEBUG": "-all",
             "WINEPATH": windows_path(self.pwsh.parent),
-            "PYTHONPATH": ";".join(map(windows_path, [*SOURCES, built / "packages"])),
+            "PYTHONPATH": ";".join(
+                map(windows_path, [*SOURCES, *(built / "packages" / sub for sub in PACKAGE_FOLDERS)])
+            ),
             "PYTHONPYCACHEPREFIX": windows_path(built / "bytecode"),
             "POWERSHELL_TELEMETRY_OPTOUT": "1",
             "POWERSHELL_UPDATECHECK": "Off",
