@@ -1,5 +1,6 @@
 #!/bin/sh
-# Install the project and its test tools into .venv, then run the tests. Arguments go to pytest.
+# Install the project and its test tools into .venv, then run the quick tests.
+# Arguments go to pytest; --all adds the slow ones.
 set -eu
 cd "$(dirname "$0")/.."
 
