@@ -1,9 +1,9 @@
 import type { Terminal } from "@xterm/xterm";
-import type { TerminalStream } from "orca-daemon-client";
+import type { Match, TerminalStream } from "orca-daemon-client";
 import { handheld } from "../app/layout.ts";
 import { type Commands, keysOf } from "../app/shortcuts.ts";
 import { showClose, showRename, showText } from "../dialogs/terminal-actions.ts";
-import { endingOf } from "../state/labels.ts";
+import { endingOf, nameOf } from "../state/labels.ts";
 import { prefer, preferences, preferencesChanged } from "../state/preferences.ts";
 import type { Entry, Workspace } from "../state/workspace.ts";
 import { copy } from "../widgets/clipboard.ts";
@@ -15,6 +15,7 @@ import { composer } from "./composer.ts";
 import { applyPreferences, createEmulator } from "./emulator.ts";
 import { keyRow } from "./key-row.ts";
 import { Keyboard } from "./keyboard.ts";
+import { linesOf, nearest, withoutBlankEnd } from "./lines.ts";
 import { type Action, PaneHeader } from "./pane-header.ts";
 import { play } from "./playback.ts";
 import { SearchBar } from "./search.ts";
@@ -28,7 +29,12 @@ const WINDOW_BYTES = 32 * 1024;
 /** Output that keeps coming after the program fell quiet is a backlog, and the user wants the present. */
 const MOST_STALE_BYTES = 256 * 1024;
 
-/** The open terminal. */
+export interface PaneOptions {
+  /** More for the header and its menu, such as Split. Asked again at each `update`. */
+  actions?(): Action[];
+}
+
+/** One open terminal. Several panes can stand side by side, and each fills the room that it is given. */
 export class Pane {
   readonly element: HTMLElement;
   readonly #emulator: Terminal;
@@ -41,12 +47,15 @@ export class Pane {
   readonly #endingBar = h("div", { className: "notice", hidden: true }, this.#ending);
   readonly #typing = h("div", { className: "typing" });
   #failure = "";
+  #drawn = false;
+  #toReveal: Match | undefined;
   #stopFollowing: (() => void) | undefined;
 
   constructor(
     private readonly workspace: Workspace,
     public entry: Entry,
     private readonly undelivered: Undelivered,
+    private readonly options: PaneOptions = {},
   ) {
     const { host, terminal } = entry;
     this.#emulator = createEmulator(terminal.cols, terminal.rows);
@@ -67,7 +76,7 @@ export class Pane {
     if (close) this.#endingBar.append(button("Close", close));
     const body = h("div", { className: "screen" }, this.#stage.element, this.#search.element);
     this.element = h(
-      "main",
+      "section",
       { className: "pane" },
       this.#header.element,
       body,
@@ -77,7 +86,7 @@ export class Pane {
   }
 
   /** Call once the element is in the page. */
-  start(): void {
+  start({ focus = true } = {}): void {
     const emulator = this.#emulator;
     this.#stage.open();
     this.#stopFollowing = preferencesChanged.follow(() => {
@@ -92,12 +101,13 @@ export class Pane {
     emulator.textarea?.setAttribute("aria-description", `${keysOf("list")} leaves the terminal.`);
     this.#stage.element.onclick = () => emulator.focus();
     this.update(this.entry);
-    this.focus();
+    if (focus) this.focus();
     void this.#play();
   }
 
   update(entry: Entry): void {
     this.entry = entry;
+    this.element.ariaLabel = `Terminal ${nameOf(entry.terminal)}`;
     const running = entry.terminal.status === "running";
     const readOnly = !running || !entry.host.canControl;
     this.#emulator.options.disableStdin = this.#typing.hidden = readOnly;
@@ -111,6 +121,21 @@ export class Pane {
   /** On a phone this would raise the keyboard over what the user came to read, so there it takes a tap. */
   focus(): void {
     if (!handheld.matches) this.#emulator.focus();
+  }
+
+  /** Scroll to a line that `terminal.search` found, and select it. It may be called right after `start`. */
+  reveal(match: Match): void {
+    this.#toReveal = this.#drawn ? undefined : match;
+    if (!this.#drawn) return;
+    const lines = withoutBlankEnd(linesOf(this.#emulator.buffer.active));
+    const expected = lines.length - (match.fromEnd ?? 1);
+    const line = nearest(lines, expected, (index) => lines[index]?.text === match.line.trimEnd());
+    if (!line) {
+      toast("That line is no longer in the scrollback.");
+      return;
+    }
+    this.#emulator.scrollToLine(Math.max(0, line.row - (this.#emulator.rows >> 1)));
+    this.#emulator.selectLines(line.row, line.row);
   }
 
   commands(): Commands {
@@ -144,6 +169,7 @@ export class Pane {
         label: fitWidth ? "Keep text readable" : "Shrink to fit",
         run: handheld.matches ? zoom : undefined,
       },
+      ...(this.options.actions?.() ?? []),
       { icon: "rename", label: "Rename", keys: keysOf("rename"), run: rename },
       { icon: "trash", label: "Close terminal", keys: keysOf("close"), run: close },
     ];
@@ -163,6 +189,8 @@ export class Pane {
     try {
       for await (const event of this.#stream) {
         await play(this.#emulator, event);
+        this.#drawn = true;
+        if (this.#toReveal) this.reveal(this.#toReveal);
         const { activity, status } = this.entry.terminal;
         const quiet = activity === "idle" || status !== "running";
         stale = quiet && event.type === "output" ? stale + event.data.length : 0;

@@ -62,7 +62,7 @@ export class Stage {
     const { options, cols, rows } = this.emulator;
     const width = this.element.offsetWidth - (handheld.matches ? 0 : SCROLLBAR_WIDTH);
     // A notice borrows its room, or every dropped connection would resize the program twice.
-    const notices = [...document.querySelectorAll<HTMLElement>(".app .notice")];
+    const notices = [...document.querySelectorAll<HTMLElement>(".notices .notice")];
     const height = notices.reduce((sum, notice) => sum + notice.offsetHeight, this.element.offsetHeight);
     if (!this.element.offsetParent) return;
     options.fontSize = preferences.fontSize;
