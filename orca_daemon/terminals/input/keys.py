@@ -25,12 +25,11 @@ _ALIASES = (
     | {"pgup": "pageup", "ppage": "pageup", "pgdn": "pagedown", "npage": "pagedown"}
     | {f"arrow{name}": name for name in ("up", "down", "left", "right")}
 )
-_CONTROLLED = {chr(code + 64): chr(code) for code in range(32)} | {
-    " ": "\0",
-    "?": "\x7f",
-    "/": "\x1f",
-    "\x7f": "\b",
-}
+_CONTROLLED = (
+    {chr(code + 64): chr(code) for code in range(32)}
+    | dict(zip("2345678", "\0\x1b\x1c\x1d\x1e\x1f\x7f", strict=True))
+    | {" ": "\0", "?": "\x7f", "/": "\x1f", "~": "\x1e", "\x7f": "\b"}
+)
 
 PASTE_END = "\x1b[201~"
 _PASTE_MARKER = re.compile(r"(?:\x1b\[|\x9b)0*20[01]~")
