@@ -1,4 +1,4 @@
-"""Write orca_daemon/screen/engine/width_table.py from the widths that xterm.js gives every code point.
+"""Write orca_daemon/screen/engine/width_table.py from the widths that the UI gives every code point.
 
 Run `npm ci` in tests/screen first.
 """
@@ -10,10 +10,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 MEASURE = """
-const { Unicode11Addon } = require("@xterm/addon-unicode11");
-new Unicode11Addon().activate({ unicode: { register(provider) {
-  console.log(Array.from({ length: 0x110000 }, (_, code) => provider.wcwidth(code)).join(""));
-} } });
+const { widths } = require("./widths.js");
+console.log(Array.from({ length: 0x110000 }, (_, code) => widths.wcwidth(code)).join(""));
 """
 
 

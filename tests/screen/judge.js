@@ -2,7 +2,7 @@
 // The public API hides the saved cursor, character sets and tab stops, so this reads its internals.
 const readline = require("node:readline");
 const { Terminal } = require("@xterm/headless");
-const { Unicode11Addon } = require("@xterm/addon-unicode11");
+const { widths } = require("./widths.js");
 
 const FLAGS = "Bold Dim Italic Blink Inverse Invisible Strikethrough Overline Protected Underline".split(" ");
 
@@ -52,7 +52,7 @@ function describePage(term, buffer, inner) {
 
 function run({ cols, rows, scrollback, steps }) {
   const term = new Terminal({ cols, rows, scrollback, allowProposedApi: true, logLevel: "off" });
-  term.loadAddon(new Unicode11Addon());
+  term.unicode.register(widths);
   term.unicode.activeVersion = "11";
   const core = term._core;
   const register = core._oscLinkService.registerLink.bind(core._oscLinkService);

@@ -1,7 +1,8 @@
 """How many cells a character takes.
 
-The widths are Unicode 11's as xterm.js has them, and not wcwidth's newer ones: a screen that measured one
-emoji differently from the UI would disagree with it about every later column.
+The widths are the UI's: Unicode 11's as xterm.js has them, and two cells for newer emoji. They are not
+wcwidth's, because a screen that measured one character differently from the UI would disagree with it about
+every later column.
 """
 
 from orca_daemon.screen.engine import width_table
