@@ -96,11 +96,14 @@ export class TerminalStream implements AsyncIterable<StreamEvent> {
     this.#subscription.connection.send(encodeInput(this.#subscription.id, data));
   }
 
-  /** Set the size that the terminal takes while this subscriber types. */
-  setViewport(viewport: Viewport): void {
+  /** Set the size that the terminal takes while this subscriber types. With none, it gives the size back. */
+  setViewport(viewport: Viewport | undefined): void {
+    const before = this.#params.viewport;
     this.#params.viewport = viewport;
     const current = this.#subscription;
-    current?.connection.notify("terminal.viewport", { subscription: current.id, ...viewport });
+    if (viewport) current?.connection.notify("terminal.viewport", { subscription: current.id, ...viewport });
+    // Only the end of a subscription gives the size back.
+    else if (before && !this.#over) this.#follow();
   }
 
   /**

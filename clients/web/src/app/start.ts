@@ -44,7 +44,7 @@ export function startApp(credentials: Credentials, onRevoked: () => void): void 
   const sidebar = new Sidebar(workspace, list, commands);
   const welcome = new Welcome(workspace, commands);
   const connection = new ConnectionNotice();
-  const undelivered = new Undelivered();
+  const undelivered = new Undelivered(workspace);
   const notices = h("div", { className: "notices" }, connection.element, undelivered.element);
   const root = h("div", { className: "app" });
   fill(document.body, root, toasts);
@@ -53,8 +53,7 @@ export function startApp(credentials: Credentials, onRevoked: () => void): void 
   const stopUpdates = workspace.changed.follow(() => {
     const { selected, local } = workspace;
     const switched = selected?.address !== pane?.entry.address || selected?.host !== pane?.entry.host;
-    // A stream ends with its program, so a restarted terminal needs a new pane.
-    if (switched || selected?.terminal.restartedAt !== pane?.entry.terminal.restartedAt) {
+    if (switched) {
       pane?.dispose();
       pane = selected && new Pane(workspace, selected, undelivered);
     }

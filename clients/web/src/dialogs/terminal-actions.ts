@@ -2,11 +2,9 @@ import { compact } from "../app/layout.ts";
 import { nameOf } from "../state/labels.ts";
 import type { Entry, Workspace } from "../state/workspace.ts";
 import { field } from "../widgets/controls.ts";
-import { showDialog, showForm } from "../widgets/dialog.ts";
+import { showForm } from "../widgets/dialog.ts";
 import { h } from "../widgets/dom.ts";
 import { report } from "../widgets/toast.ts";
-
-const TEXT_LINES = 2000;
 
 export function showRename({ host, terminal }: Entry): void {
   const title = h("input", { value: terminal.title ?? "", autofocus: true, maxLength: 1024 });
@@ -35,13 +33,4 @@ export function showClose(workspace: Workspace, { host, terminal, address }: Ent
   }
   const content = [h("p", {}, `This ends “${nameOf(terminal)}” and every program in it.`)];
   showForm({ title: "Close terminal?", content, action: "Close terminal", dangerous: true, submit });
-}
-
-/** Plain text, which wraps to the window, and which a finger can select and a screen reader can browse. */
-export function showText({ host, terminal }: Entry): void {
-  host.client.call("terminal.read", { terminal: terminal.handle, limit: TEXT_LINES }).then(({ lines }) => {
-    const text = h("pre", { tabIndex: 0, autofocus: true }, lines.join("\n").trimEnd());
-    showDialog(nameOf(terminal), "wide text", text);
-    text.scrollTop = text.scrollHeight;
-  }, report);
 }

@@ -1,10 +1,8 @@
-import { Unicode11Addon } from "@xterm/addon-unicode11";
-import { WebLinksAddon } from "@xterm/addon-web-links";
 import { type ITheme, Terminal } from "@xterm/xterm";
 import { colour, isLight } from "../app/theme.ts";
-import { confirmLink, openLink } from "../dialogs/link.ts";
 import { preferences } from "../state/preferences.ts";
 import { ignoreQueries } from "./queries.ts";
+import { useDaemonWidths } from "./widths.ts";
 
 const SCROLLBACK_LINES = 10_000;
 const HUES = ["Black", "Red", "Green", "Yellow", "Blue", "Magenta", "Cyan", "White"];
@@ -19,12 +17,8 @@ export function createEmulator(cols: number, rows: number): Terminal {
     fontFamily: getComputedStyle(document.documentElement).getPropertyValue("--monospace"),
     lineHeight: 1.1, // at 1, a row clips the underscore of some fonts
     macOptionClickForcesSelection: true,
-    // An OSC 8 link can show any text, so its true address is shown before it opens.
-    linkHandler: { activate: (_, address) => confirmLink(address) },
   });
-  emulator.loadAddon(new Unicode11Addon());
-  emulator.unicode.activeVersion = "11";
-  emulator.loadAddon(new WebLinksAddon((_, address) => emulator.hasSelection() || openLink(address)));
+  useDaemonWidths(emulator);
   ignoreQueries(emulator);
   return emulator;
 }

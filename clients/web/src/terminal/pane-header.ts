@@ -3,13 +3,15 @@ import { showDetail } from "../app/detail.ts";
 import { conditionOf, nameOf } from "../state/labels.ts";
 import { button, iconButton } from "../widgets/controls.ts";
 import { showDialog } from "../widgets/dialog.ts";
-import { h, setText } from "../widgets/dom.ts";
+import { fill, h, setText } from "../widgets/dom.ts";
 import { type IconName, icon } from "../widgets/icons.ts";
 
 export interface Action {
   icon: IconName;
   label: string;
   keys?: string;
+  /** It keeps its button where the others move into the menu. */
+  pinned?: boolean;
   run(): void;
 }
 
@@ -22,23 +24,39 @@ export class PaneHeader {
   readonly #detail = h("span", { className: "detail" });
   readonly #dot = h("span", { className: "dot", role: "img" });
   readonly #summary = h("div", {}, this.#dot, this.#name, this.#detail);
+  readonly #tools = h("div", { className: "pane-tools" });
+  #actions: Action[] = [];
 
-  constructor(actions: () => Action[], onBack: () => void, onFit: () => void) {
+  constructor(onBack: () => void, onFit: () => void) {
     const back = iconButton("back", "Back to the list", onBack);
-    const more = iconButton("more", "More", () => showMenu(this.#name.textContent ?? "", actions()));
-    for (const control of [back, more]) control.classList.add("compact-only");
+    back.classList.add("compact-only");
+    const more = iconButton("more", "More", () => showMenu(this.#name.textContent ?? "", this.#actions));
+    more.classList.add("pane-menu");
     this.size = Object.assign(button("", onFit, "size"), { hidden: true });
-    const inline = actions().map(({ icon, label, run, keys }) => iconButton(icon, label, run, keys));
-    const tools = h("div", { className: "tools" }, ...inline);
-    this.element = h("header", { className: "bar" }, back, this.#summary, this.size, tools, more);
+    this.element = h("header", { className: "bar" }, back, this.#summary, this.size, this.#tools, more);
   }
 
-  update(terminal: Terminal): void {
+  update(terminal: Terminal, actions: Action[]): void {
     const { tone, label } = conditionOf(terminal);
     this.#summary.className = `summary ${tone}`;
     this.#dot.ariaLabel = this.#dot.title = label;
     setText(this.#name, nameOf(terminal));
     showDetail(this.#detail, terminal);
+    const labels = (actions: Action[]) => actions.map(({ label }) => label).join();
+    const changed = labels(actions) !== labels(this.#actions);
+    this.#actions = actions;
+    if (changed) this.#drawTools();
+  }
+
+  #drawTools(): void {
+    const focused = [...this.#tools.children].indexOf(document.activeElement as Element);
+    const buttons = this.#actions.map(({ icon, label, keys, pinned }, index) => {
+      const tool = iconButton(icon, label, () => this.#actions[index]?.run(), keys);
+      tool.classList.toggle("pinned", !!pinned);
+      return tool;
+    });
+    fill(this.#tools, ...buttons);
+    buttons[focused]?.focus();
   }
 }
 

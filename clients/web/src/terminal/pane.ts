@@ -1,33 +1,25 @@
-import type { Terminal } from "@xterm/xterm";
-import type { Match, TerminalStream } from "orca-daemon-client";
+import type { Match } from "orca-daemon-client";
 import { handheld } from "../app/layout.ts";
 import { type Commands, keysOf } from "../app/shortcuts.ts";
-import { showClose, showRename, showText } from "../dialogs/terminal-actions.ts";
-import { endingOf, nameOf } from "../state/labels.ts";
-import { prefer, preferences, preferencesChanged } from "../state/preferences.ts";
+import { showClose, showRename } from "../dialogs/terminal-actions.ts";
+import { nameOf } from "../state/labels.ts";
+import { prefer, preferences } from "../state/preferences.ts";
 import type { Entry, Workspace } from "../state/workspace.ts";
-import { copy } from "../widgets/clipboard.ts";
-import { button } from "../widgets/controls.ts";
 import { h, setText } from "../widgets/dom.ts";
-import { messageOf } from "../widgets/problem.ts";
-import { toast } from "../widgets/toast.ts";
-import { composer } from "./composer.ts";
-import { applyPreferences, createEmulator } from "./emulator.ts";
+import { report } from "../widgets/toast.ts";
+import { Answer } from "./answer.ts";
+import { Composer } from "./composer.ts";
+import { Ending } from "./ending.ts";
+import { Feed } from "./feed.ts";
 import { keyRow } from "./key-row.ts";
 import { Keyboard } from "./keyboard.ts";
-import { linesOf, nearest, withoutBlankEnd } from "./lines.ts";
 import { type Action, PaneHeader } from "./pane-header.ts";
-import { play } from "./playback.ts";
-import { SearchBar } from "./search.ts";
+import { Pointer } from "./pointer.ts";
 import { SharedSize, sameSize } from "./shared-size.ts";
-import { Stage } from "./stage.ts";
 import { scrollByTouch } from "./touch.ts";
 import type { Undelivered } from "./undelivered.ts";
-
-/** Small, because whatever is in flight has to be parsed before the answer to a Ctrl-C can show. */
-const WINDOW_BYTES = 32 * 1024;
-/** Output that keeps coming after the program fell quiet is a backlog, and the user wants the present. */
-const MOST_STALE_BYTES = 256 * 1024;
+import { View } from "./view.ts";
+import { Watching } from "./watching.ts";
 
 export interface PaneOptions {
   /** More for the header and its menu, such as Split. Asked again at each `update`. */
@@ -37,19 +29,17 @@ export interface PaneOptions {
 /** One open terminal. Several panes can stand side by side, and each fills the room that it is given. */
 export class Pane {
   readonly element: HTMLElement;
-  readonly #emulator: Terminal;
-  readonly #stream: TerminalStream;
+  readonly #life = new AbortController();
+  readonly #entry = () => this.entry;
+  readonly #view: View;
+  readonly #feed: Feed;
   readonly #size: SharedSize;
-  readonly #stage: Stage;
   readonly #header: PaneHeader;
-  readonly #search: SearchBar;
-  readonly #ending = h("span", { role: "status" });
-  readonly #endingBar = h("div", { className: "notice", hidden: true }, this.#ending);
+  readonly #ending: Ending;
+  readonly #answer = new Answer();
   readonly #typing = h("div", { className: "typing" });
-  #failure = "";
-  #drawn = false;
-  #toReveal: Match | undefined;
-  #stopFollowing: (() => void) | undefined;
+  #composer: Composer | undefined;
+  #watching: Watching | undefined;
 
   constructor(
     private readonly workspace: Workspace,
@@ -57,91 +47,69 @@ export class Pane {
     private readonly undelivered: Undelivered,
     private readonly options: PaneOptions = {},
   ) {
-    const { host, terminal } = entry;
-    this.#emulator = createEmulator(terminal.cols, terminal.rows);
-    this.#stream = host.client.stream(terminal.handle, { window: WINDOW_BYTES });
-    this.#size = new SharedSize(() => this.entry, this.#stream);
-    this.#stage = new Stage(this.#emulator, () => this.#onLayout());
-    this.#search = new SearchBar(this.#emulator, () => this.focus());
-    const fit = () => {
-      this.#size.apply();
-      this.focus();
-    };
+    const { signal } = this.#life;
+    this.#view = new View(this.#entry, () => this.#onViewChange(), signal);
+    this.#feed = new Feed(this.#entry, this.#view.emulator, () => this.update(this.entry));
+    this.#size = new SharedSize(this.#entry, () => this.#feed.stream, signal);
     this.#header = new PaneHeader(
-      () => this.#actions(),
       () => workspace.backToList(),
-      fit,
+      () => this.#fit(),
     );
-    const { close } = this.commands();
-    if (close) this.#endingBar.append(button("Close", close));
-    const body = h("div", { className: "screen" }, this.#stage.element, this.#search.element);
-    this.element = h(
-      "section",
-      { className: "pane" },
-      this.#header.element,
-      body,
-      this.#endingBar,
-      this.#typing,
+    this.#ending = new Ending(
+      this.#entry,
+      () => showClose(workspace, this.entry),
+      () => this.focus(),
     );
+    const parts = [this.#header, this.#view, this.#answer, this.#ending].map(({ element }) => element);
+    this.element = h("section", { className: "pane" }, ...parts, this.#typing);
   }
 
   /** Call once the element is in the page. */
   start({ focus = true } = {}): void {
-    const emulator = this.#emulator;
-    this.#stage.open();
-    this.#stopFollowing = preferencesChanged.follow(() => {
-      applyPreferences(emulator);
-      this.#stage.layOut();
-      this.#search.refresh();
-    });
-    const keyboard = new Keyboard(() => this.entry, emulator, this.#stream, this.undelivered);
-    scrollByTouch(this.#stage, emulator, (event) => keyboard.turnWheel(event));
-    if (this.entry.host.canControl)
-      this.#typing.append(keyRow(keyboard), composer(this.entry.address, keyboard));
-    emulator.textarea?.setAttribute("aria-description", `${keysOf("list")} leaves the terminal.`);
-    this.#stage.element.onclick = () => emulator.focus();
+    this.#view.open();
+    this.#takeInput();
+    this.#watching = new Watching(this.element, this.#entry, () => this.#feed.stream, this.#life.signal);
     this.update(this.entry);
     if (focus) this.focus();
-    void this.#play();
   }
 
+  /** Show the terminal as it is now. The pane follows a restart by itself. */
   update(entry: Entry): void {
     this.entry = entry;
-    this.element.ariaLabel = `Terminal ${nameOf(entry.terminal)}`;
-    const running = entry.terminal.status === "running";
-    const readOnly = !running || !entry.host.canControl;
-    this.#emulator.options.disableStdin = this.#typing.hidden = readOnly;
-    if (this.#emulator.textarea) this.#emulator.textarea.inputMode = readOnly ? "none" : "text";
-    this.#endingBar.hidden = running && !this.#failure;
-    setText(this.#ending, running ? this.#failure : endingOf(entry.terminal));
-    this.#header.update(entry.terminal);
+    const { host, terminal } = entry;
+    const { emulator } = this.#view;
+    const readOnly = terminal.status !== "running" || !host.canControl;
+    this.element.ariaLabel = `Terminal ${nameOf(terminal)}`;
+    emulator.options.disableStdin = this.#typing.hidden = readOnly;
+    if (emulator.textarea) emulator.textarea.inputMode = readOnly ? "none" : "text";
+    if (this.#feed.followRestart()) this.#size.apply();
     this.#size.retry();
+    this.#ending.update(this.#feed.failure);
+    if (handheld.matches) this.#answer.update(entry);
+    this.#composer?.update();
+    this.#view.update();
+    this.#watching?.update();
+    this.#drawHeader();
   }
 
-  /** On a phone this would raise the keyboard over what the user came to read, so there it takes a tap. */
   focus(): void {
-    if (!handheld.matches) this.#emulator.focus();
+    this.#view.focus();
   }
 
   /** Scroll to a line that `terminal.search` found, and select it. It may be called right after `start`. */
   reveal(match: Match): void {
-    this.#toReveal = this.#drawn ? undefined : match;
-    if (!this.#drawn) return;
-    const lines = withoutBlankEnd(linesOf(this.#emulator.buffer.active));
-    const expected = lines.length - (match.fromEnd ?? 1);
-    const line = nearest(lines, expected, (index) => lines[index]?.text === match.line.trimEnd());
-    if (!line) {
-      toast("That line is no longer in the scrollback.");
-      return;
-    }
-    this.#emulator.scrollToLine(Math.max(0, line.row - (this.#emulator.rows >> 1)));
-    this.#emulator.selectLines(line.row, line.row);
+    this.#feed.drawn.then(() => this.#view.reveal(match)).catch(report);
   }
 
   commands(): Commands {
+    const view = this.#view;
     return {
-      search: () => this.#search.open(),
-      copy: () => this.#emulator.hasSelection() && copy(this.#emulator.getSelection()),
+      search: () => view.search(),
+      copy: () => view.copySelection(),
+      commands: () => view.listCommands(),
+      earlierCommand: () => view.stepCommand(-1),
+      laterCommand: () => view.stepCommand(1),
+      leave: () => view.stage.element.focus(),
       ...(this.entry.host.canControl && {
         rename: () => showRename(this.entry),
         close: () => showClose(this.workspace, this.entry),
@@ -150,25 +118,59 @@ export class Pane {
   }
 
   dispose(): void {
-    this.#stopFollowing?.();
-    this.#stream.close();
-    this.#size.dispose();
-    this.#stage.dispose();
-    this.#emulator.dispose();
+    this.#life.abort();
+    this.#feed.close();
+    this.#view.dispose();
   }
 
-  #actions(): Action[] {
-    const { search, rename, close } = this.commands();
-    const { fitWidth } = preferences;
-    const zoom = () => prefer({ fitWidth: !preferences.fitWidth });
+  #takeInput(): void {
+    const { emulator, stage } = this.#view;
+    const keyboard = new Keyboard(emulator, (input) => {
+      this.#view.toPresent();
+      this.undelivered.type(this.entry, input, (part) => this.#feed.send(part));
+    });
+    const pointer = new Pointer(this.#entry, emulator, (bytes) => this.#feed.stream.write(bytes));
+    emulator.onData((text) => pointer.takes(text) || keyboard.type(text));
+    scrollByTouch(stage, emulator, (event) => pointer.turnWheel(event));
+    emulator.textarea?.setAttribute("aria-description", `${keysOf("leave")} leaves the terminal.`);
+    if (!this.entry.host.canControl) return;
+    this.#composer = new Composer(this.#entry, keyboard);
+    this.#typing.append(keyRow(keyboard), this.#composer.element);
+  }
+
+  #onViewChange(): void {
+    const { viewport } = this.#view.stage;
+    if (viewport) this.#size.want(viewport);
+    this.#watching?.update();
+    this.#drawHeader();
+  }
+
+  #fit(): void {
+    this.#size.fit();
+    this.focus();
+  }
+
+  #drawHeader(): void {
+    const { cols, rows } = this.#view.emulator;
+    const fits = sameSize(this.#view.stage.viewport, { cols, rows });
+    this.#header.size.hidden = fits || handheld.matches || !this.#size.mayResize;
+    setText(this.#header.size, `${cols}×${rows} · Fit to window`);
+    this.#header.update(this.entry.terminal, this.#actions(fits));
+  }
+
+  #actions(fits: boolean): Action[] {
+    const { search, commands, rename, close } = this.commands();
     const all: Partial<Action>[] = [
       { icon: "search", label: "Search", keys: keysOf("search"), run: search },
-      { icon: "text", label: "Show as text", run: () => showText(this.entry) },
+      { icon: "commands", label: "Commands", keys: keysOf("commands"), run: commands },
       {
-        icon: "fit",
-        label: fitWidth ? "Keep text readable" : "Shrink to fit",
-        run: handheld.matches ? zoom : undefined,
+        ...(this.#view.showsText
+          ? { icon: "prompt", label: "Show the terminal" }
+          : { icon: "text", label: "Show as text" }),
+        pinned: handheld.matches,
+        run: () => this.#view.toggleText(),
       },
+      ...(handheld.matches ? this.#phoneActions(fits) : []),
       ...(this.options.actions?.() ?? []),
       { icon: "rename", label: "Rename", keys: keysOf("rename"), run: rename },
       { icon: "trash", label: "Close terminal", keys: keysOf("close"), run: close },
@@ -176,32 +178,15 @@ export class Pane {
     return all.filter((action): action is Action => !!action.run);
   }
 
-  #onLayout(): void {
-    const { viewport } = this.#stage;
-    if (viewport) this.#size.want(viewport);
-    const { cols, rows } = this.#emulator;
-    this.#header.size.hidden = !this.#size.mayResize || sameSize(viewport, { cols, rows });
-    setText(this.#header.size, `${cols}×${rows} · Fit to window`);
-  }
-
-  async #play(): Promise<void> {
-    let stale = 0;
-    try {
-      for await (const event of this.#stream) {
-        await play(this.#emulator, event);
-        this.#drawn = true;
-        if (this.#toReveal) this.reveal(this.#toReveal);
-        const { activity, status } = this.entry.terminal;
-        const quiet = activity === "idle" || status !== "running";
-        stale = quiet && event.type === "output" ? stale + event.data.length : 0;
-        if (stale > MOST_STALE_BYTES) this.#stream.skipAhead();
-        if (event.type === "inputRejected") toast(`The terminal did not take your input (${event.code}).`);
-        if (event.type === "ended")
-          this.#failure = `The output stopped (${event.reason}). Reload to carry on.`;
-      }
-    } catch (error) {
-      this.#failure = messageOf(error);
-    }
-    if (this.element.isConnected) this.update(this.entry);
+  #phoneActions(fits: boolean): Action[] {
+    const { fitWidth } = preferences;
+    const label = fitWidth ? "Keep text readable" : "Shrink to fit";
+    const zoom: Action = { icon: "fit", label, run: () => prefer({ fitWidth: !fitWidth }) };
+    if (!this.#size.mayResize) return [zoom];
+    const resize =
+      this.#size.borrows && fits
+        ? { label: "Give the size back", run: () => this.#size.giveBack() }
+        : { label: "Resize for this screen", run: () => this.#fit() };
+    return [zoom, { icon: "handset", ...resize }];
   }
 }

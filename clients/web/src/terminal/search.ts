@@ -1,30 +1,32 @@
-import { SearchAddon } from "@xterm/addon-search";
 import type { Terminal } from "@xterm/xterm";
 import { colour } from "../app/theme.ts";
 import { button, iconButton, literal } from "../widgets/controls.ts";
-import { h } from "../widgets/dom.ts";
+import { h, setText } from "../widgets/dom.ts";
+import { Finder } from "./finder.ts";
+import type { Panning } from "./panning.ts";
 
 /** Finds text in the screen and scrollback, newest first. */
 export class SearchBar {
   readonly element: HTMLElement;
-  readonly #addon = new SearchAddon();
+  readonly #finder: Finder;
   readonly #text = literal(h("input", { placeholder: "Search", ariaLabel: "Search text" }));
   readonly #count = h("span", { className: "hint", role: "status" });
   readonly #matchCase = button("Aa", () => this.#toggleCase(), "plain");
 
   constructor(
     private readonly emulator: Terminal,
+    private readonly panning: Panning,
     private readonly onClose: () => void,
   ) {
-    emulator.loadAddon(this.#addon);
-    this.#addon.onDidChangeResults(({ resultIndex, resultCount }) => {
+    this.#finder = new Finder(emulator);
+    this.#finder.onResults(({ resultIndex, resultCount }) => {
       const position = resultIndex < 0 ? `${resultCount}+` : `${resultIndex + 1} of ${resultCount}`;
-      this.#count.textContent = resultCount ? position : this.#text.value && "No matches";
+      setText(this.#count, resultCount ? position : this.#text.value && "No matches");
     });
     Object.assign(this.#matchCase, { ariaLabel: "Match case", title: "Match case", ariaPressed: "false" });
     this.element = h(
       "div",
-      { className: "search", role: "search", hidden: true },
+      { className: "search", role: "search", ariaLabel: "This terminal", hidden: true },
       this.#text,
       this.#count,
       this.#matchCase,
@@ -44,14 +46,18 @@ export class SearchBar {
   open(): void {
     this.element.hidden = false;
     this.#text.value = this.emulator.getSelection().split("\n")[0] || this.#text.value;
+    this.emulator.clearSelection();
     this.#text.select();
     this.#text.focus();
     this.refresh();
   }
 
+  /** The match stays selected, ready to be copied, unless the user has selected something else. */
   #close(): void {
+    const { match } = this.#finder;
+    if (match && !this.emulator.hasSelection()) this.emulator.select(match.column, match.row, match.length);
     this.element.hidden = true;
-    this.#addon.clearDecorations();
+    this.#finder.clear();
     this.onClose();
   }
 
@@ -63,21 +69,23 @@ export class SearchBar {
   /** Search anew, if the bar is open. */
   refresh(): void {
     if (this.element.hidden) return;
-    this.#addon.clearDecorations();
-    this.emulator.clearSelection();
+    this.#finder.clear();
     this.#find("findPrevious");
   }
 
   #find(direction: "findNext" | "findPrevious"): void {
-    const [match, active] = [colour("match"), colour("warning")];
-    this.#addon[direction](this.#text.value, {
+    const [found, active] = [colour("match"), colour("warning")];
+    this.#finder.find(direction, this.#text.value, {
       caseSensitive: this.#matchCase.ariaPressed === "true",
       decorations: {
-        matchBackground: match,
-        matchOverviewRuler: match,
+        matchBackground: found,
+        matchOverviewRuler: found,
+        activeMatchBackground: colour("selection"),
         activeMatchBorder: active,
         activeMatchColorOverviewRuler: active,
       },
     });
+    const { match } = this.#finder;
+    if (match) this.panning.show(match.row, match.column);
   }
 }

@@ -10,20 +10,30 @@ export function sameSize(a: Viewport | undefined, b: Viewport | undefined): bool
   return a?.cols === b?.cols && a?.rows === b?.rows;
 }
 
-/** Tells the daemon the size wanted here. A desktop sets it; a phone only offers it, for when it types. */
+/**
+ * Tells the daemon the size wanted here. A desktop sets it. A phone leaves it alone, even when it types, until
+ * its user asks for a fit. It then borrows the size, and gives it back whenever the page is out of sight.
+ */
 export class SharedSize {
+  /** Whether this phone's user has asked for a fit. */
+  borrows = false;
   #wanted: Viewport | undefined;
   #applied = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     private readonly entry: () => Entry,
-    private readonly stream: TerminalStream,
-  ) {}
+    private readonly stream: () => TerminalStream,
+    signal: AbortSignal,
+  ) {
+    document.addEventListener("visibilitychange", () => this.#offer(), { signal });
+    handheld.addEventListener("change", () => this.#offer(), { signal });
+    signal.addEventListener("abort", () => clearTimeout(this.#timer));
+  }
 
   get mayResize(): boolean {
     const { host, terminal } = this.entry();
-    return host.canControl && terminal.status === "running" && !handheld.matches;
+    return host.canControl && terminal.status === "running";
   }
 
   want(viewport: Viewport): void {
@@ -40,19 +50,34 @@ export class SharedSize {
     if (!this.#applied && this.entry().host.connected) this.apply();
   }
 
+  /** The user asks for this window's size. */
+  fit(): void {
+    this.borrows = handheld.matches;
+    this.apply();
+    // Empty text counts as typing, which is what makes a subscriber's size apply.
+    if (this.borrows) this.stream().send({ text: "" }).catch(report);
+  }
+
+  giveBack(): void {
+    this.borrows = false;
+    this.#offer();
+  }
+
   apply(): void {
     if (!this.#wanted) return;
     const { host, terminal } = this.entry();
-    this.stream.setViewport(this.#wanted);
+    this.#offer();
     this.#applied = true;
-    if (!this.mayResize) return;
+    if (!this.mayResize || handheld.matches) return;
     host.client.call("terminal.resize", { terminal: terminal.handle, ...this.#wanted }).catch((error) => {
       if (!host.connected || error.code === "outcome_unknown") this.#applied = false;
       else if (error.code !== "terminal_exited") report(error);
     });
   }
 
-  dispose(): void {
-    clearTimeout(this.#timer);
+  /** Name the size that the terminal takes when someone types here. */
+  #offer(): void {
+    const offered = !handheld.matches || (this.borrows && !document.hidden);
+    this.stream().setViewport(offered ? this.#wanted : undefined);
   }
 }

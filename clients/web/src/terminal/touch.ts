@@ -14,7 +14,7 @@ export function scrollByTouch(
   emulator: Terminal,
   turnWheel: (event: WheelEvent) => void,
 ): void {
-  const { element } = stage;
+  const { element, panning } = stage;
   let last: PointerEvent | undefined;
   let dragging = false;
   let velocity = 0;
@@ -22,17 +22,11 @@ export function scrollByTouch(
   let glide = 0;
 
   const scroll = (pixels: number, { clientX, clientY }: PointerEvent) => {
-    const { type, viewportY, baseY } = emulator.buffer.active;
-    const top = element.scrollTop;
-    if (viewportY === baseY) element.scrollTop += pixels;
-    if (element.scrollTop !== top) {
-      stage.followsCursor = element.scrollTop + element.clientHeight >= element.scrollHeight - 1;
-      return;
-    }
+    if (panning.down(pixels)) return;
     remainder += pixels / stage.cell.height;
     const lines = Math.trunc(remainder);
     remainder -= lines;
-    if (type === "normal") return emulator.scrollLines(lines);
+    if (emulator.buffer.active.type === "normal") return emulator.scrollLines(lines);
     const wheel = { deltaY: Math.sign(lines), deltaMode: WheelEvent.DOM_DELTA_LINE, clientX, clientY };
     for (let line = 0; line < Math.abs(lines); line++) turnWheel(new WheelEvent("wheel", wheel));
   };
@@ -50,7 +44,7 @@ export function scrollByTouch(
     // The row under the finger is replaced whenever it is redrawn.
     if (!dragging) element.setPointerCapture(event.pointerId);
     dragging = true;
-    if (Math.abs(across) > Math.abs(down)) element.scrollLeft += across;
+    if (Math.abs(across) > Math.abs(down)) panning.across(across);
     else scroll(down, event);
     velocity = (velocity + down / Math.max(1, event.timeStamp - last.timeStamp)) / 2;
     last = event;

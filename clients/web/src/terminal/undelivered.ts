@@ -1,80 +1,80 @@
-import { OrcaError, type SendParams } from "orca-daemon-client";
 import { nameOf } from "../state/labels.ts";
-import type { Entry } from "../state/workspace.ts";
-import { copy } from "../widgets/clipboard.ts";
-import { button } from "../widgets/controls.ts";
+import type { Entry, Workspace } from "../state/workspace.ts";
 import { h } from "../widgets/dom.ts";
-import { messageOf } from "../widgets/problem.ts";
+import { HeldNotice } from "./held-notice.ts";
+import { asksForPassword, type Input } from "./input.ts";
+import { drafts } from "./kept.ts";
+import { Outbox, type Send } from "./outbox.ts";
+import { StoredOutbox, unsent } from "./stored-outbox.ts";
 
-export type Input = Pick<SendParams, "text" | "paste" | "keys" | "enter" | "interrupt">;
+const SEND_ONCE = "terminal.send-once.v1";
 
-interface Held {
-  inputs: Input[];
-  characters: number;
-  /** Some of it left before the connection dropped. */
-  uncertain: boolean;
-  text: HTMLElement;
-  discard(): void;
+/** A host that predates ids refuses a send that has one. */
+function fitFor({ host }: Entry, input: Input): Input {
+  return host.status?.capabilities.includes(SEND_ONCE) ? input : { ...input, clientMutationId: undefined };
 }
 
-/**
- * Input that did not reach its terminal, kept until the user decides. It is never sent again by itself, as the
- * program may have moved on. It is counted rather than shown, as it may be a password.
- */
+/** Every terminal's outbox, and a notice for each one that is held. It outlives the panes. */
 export class Undelivered {
   readonly element = h("div");
-  readonly #held = new Map<string, Held>();
+  readonly #terminals = new Map<string, { outbox: Outbox; stored: StoredOutbox }>();
 
-  constructor() {
+  constructor(private readonly workspace: Workspace) {
+    for (const address of unsent.addresses)
+      this.#of(address, unsent.get(address)?.name ?? "").stored.restore();
+    const saveAll = () => {
+      for (const { stored } of this.#terminals.values()) stored.save(true);
+    };
+    addEventListener("pagehide", saveAll);
+    document.addEventListener("visibilitychange", () => document.hidden && saveAll());
     addEventListener("beforeunload", (event) => {
-      if (this.#held.size && this.element.isConnected) event.preventDefault();
+      if ([...this.#terminals.values()].some(({ stored }) => !stored.complete)) event.preventDefault();
+    });
+    workspace.local.client.onState(({ name }) => name === "closed" && this.#forget());
+  }
+
+  /** Type into a terminal with `send`, after everything that was typed into it before. */
+  type(entry: Entry, input: Input, send: Send): void {
+    const { outbox, stored } = this.#of(entry.address, nameOf(entry.terminal));
+    stored.secret ||= asksForPassword(entry.terminal);
+    const add = () => outbox.add(input, (part) => send(fitFor(entry, part)));
+    // Stopping a program cannot wait for a choice about other input.
+    if (input.interrupt && outbox.held) send(input).catch(add);
+    else add();
+  }
+
+  #of(address: string, name: string) {
+    const terminal = this.#terminals.get(address) ?? this.#create(address);
+    this.#terminals.set(address, terminal);
+    terminal.stored.name = name;
+    return terminal;
+  }
+
+  #create(address: string) {
+    const outbox = new Outbox(() => {
+      stored.save(document.hidden);
+      if (!outbox.held) return notice.element.remove();
+      notice.update(stored.name);
+      if (!notice.element.parentNode) this.element.append(notice.element);
+    });
+    const stored = new StoredOutbox(address, outbox, "");
+    const notice = new HeldNotice(outbox, () => outbox.release((input) => this.#send(address, input)));
+    return { outbox, stored };
+  }
+
+  async #send(address: string, input: Input): Promise<unknown> {
+    const entry = this.workspace.entries.find((entry) => entry.address === address);
+    if (!entry) throw new Error("The terminal is closed or out of reach.");
+    return entry.host.client.call("terminal.send", {
+      terminal: entry.terminal.handle,
+      ...fitFor(entry, input),
     });
   }
 
-  hold(entry: Entry, input: Input, error: unknown, wasUncertain = false): void {
-    const held = this.#held.get(entry.address) ?? this.#start(entry);
-    const code = error instanceof OrcaError ? error.code : undefined;
-    held.inputs.push(input);
-    held.uncertain ||= wasUncertain || code === "outcome_unknown";
-    held.characters += input.interrupt ? 1 : (input.keys?.length ?? textOf(input).length);
-    const count = held.characters;
-    const amount = count === 1 ? "1 character" : `${count.toLocaleString()} characters`;
-    const outcome = held.uncertain ? "may not have been delivered" : "was not delivered";
-    const offline = code === "outcome_unknown" || code === "runtime_unavailable";
-    const reason = offline ? "" : ` ${messageOf(error)}`;
-    held.text.textContent = `Your input to “${nameOf(entry.terminal)}” ${outcome} (${amount}).${reason}`;
+  /** A revoked device keeps nothing that was typed on it. */
+  #forget(): void {
+    for (const { outbox } of this.#terminals.values()) outbox.discard();
+    unsent.clear();
+    drafts.clear();
   }
-
-  #start(entry: Entry): Held {
-    const discard = () => {
-      this.#held.delete(entry.address);
-      notice.remove();
-      document.querySelector<HTMLElement>(":root:not(.handheld) .xterm-helper-textarea")?.focus();
-    };
-    const held: Held = { inputs: [], characters: 0, uncertain: false, text: h("span"), discard };
-    const notice = h(
-      "div",
-      { className: "notice failure", role: "alert" },
-      held.text,
-      button("Send now", () => this.#resend(entry, held)),
-      button("Copy", () => copy(held.inputs.map(textOf).join("").replaceAll("\r", "\n"))),
-      button("Discard", discard),
-    );
-    this.#held.set(entry.address, held);
-    this.element.append(notice);
-    return held;
-  }
-
-  #resend(entry: Entry, held: Held): void {
-    held.discard();
-    for (const input of held.inputs) {
-      entry.host.client
-        .call("terminal.send", { terminal: entry.terminal.handle, ...input })
-        .catch((error) => this.hold(entry, input, error, held.uncertain));
-    }
-  }
-}
-
-function textOf({ text, paste, enter }: Input): string {
-  return (text ?? "") + (paste ?? "") + (enter ? "\r" : "");
 }
