@@ -5,6 +5,8 @@ import signal
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.pane import Recorder, accessibility_faults
+
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL], ids=["stop", "crash"])
 def test_the_screen_is_right_after_a_restart_with_no_reload(desktop, daemon, create, how):
@@ -42,6 +44,81 @@ def test_input_typed_offline_waits_for_the_user(desktop, daemon, create, size_of
     desktop.button("Send now").click()
     desktop.sees("42")
     expect(notice).to_be_hidden()
+
+
+def test_later_keys_never_overtake_held_ones_and_all_outlast_a_reload(desktop, daemon, create):
+    recorder = Recorder(daemon)
+    create("work", command=recorder.command)
+    page = desktop.open("work", showing="recording").page
+    page.keyboard.type("rm -r d/")
+    recorder.gets(desktop, "rm -r d/")
+    daemon.stop()
+    expect(desktop.connection).to_have_text("Reconnecting…")
+    page.keyboard.type("tm")
+    daemon.resume()
+    expect(desktop.connection).to_have_text("Connected")
+    desktop.enter("p")
+    expect(desktop.alert("(4 characters)")).to_be_visible()
+    assert accessibility_faults(desktop) == []
+
+    page.reload()
+    desktop.sees("recording")
+    expect(desktop.alert("“work” was not delivered (4 characters)")).to_be_visible()
+    assert recorder.typed == "rm -r d/"
+    page.keyboard.press("Control+Shift+M")
+    page.keyboard.press("Tab")
+    expect(desktop.button("Send now")).to_be_focused()
+    page.keyboard.press("Enter")
+    recorder.gets(desktop, "rm -r d/tmp\r")
+    page.reload()
+    desktop.sees("recording")
+    page.keyboard.type("!")
+    recorder.gets(desktop, "rm -r d/tmp\r!")
+
+
+@pytest.mark.parametrize("ending", ["drop", "reload"])
+def test_input_whose_reply_was_lost_is_not_typed_twice(desktop, daemon, create, ending):
+    recorder, sockets, lose_replies = Recorder(daemon), [], []
+
+    def relay(browser_side):
+        sockets.append(browser_side)
+        daemon_side = browser_side.connect_to_server()
+        daemon_side.on_message(lambda message: browser_side in lose_replies or browser_side.send(message))
+
+    create("work", command=recorder.command)
+    desktop.page.route_web_socket("**/rpc", relay)
+    desktop.page.reload()
+    desktop.open("work", showing="recording")
+    lose_replies += sockets
+    desktop.enter("once")
+    recorder.gets(desktop, "once\r")
+    if ending == "drop":
+        sockets[-1].close()
+    else:
+        desktop.page.reload()
+    expect(desktop.alert("may not have been delivered (5 characters)")).to_be_visible()
+    expect(desktop.connection).to_have_text("Connected")
+    desktop.sees("recording")
+    desktop.button("Send now").click()
+    desktop.page.keyboard.type("!")
+    recorder.gets(desktop, "once\r!")
+
+
+def test_a_held_password_is_not_stored(desktop, daemon, create):
+    create("login", command="read -rsp Password: word; echo; echo length-${#word}")
+    daemon.call("terminal.wait", terminal="login", for_="blocked")
+    desktop.page.reload()
+    desktop.open("login", showing="Password:")
+    daemon.stop()
+    expect(desktop.connection).to_have_text("Reconnecting…")
+    desktop.page.keyboard.insert_text("hunter2")
+    desktop.enter("")
+    expect(desktop.alert("(8 characters)")).to_be_visible()
+    assert "hunter2" not in desktop.page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+    daemon.resume()
+    expect(desktop.connection).to_have_text("Connected")
+    desktop.button("Send now").click()
+    desktop.sees("length-7")
 
 
 def test_waking_finds_a_silent_connection_and_reports_input_of_unknown_fate(desktop, daemon, create):

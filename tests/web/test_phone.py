@@ -1,12 +1,26 @@
 """A paired phone, over TLS."""
 
 import re
+import sys
 
 import segno
 from playwright.sync_api import expect
 
+from tests.support import stand_in_agent
 from tests.support.browser import PHONE
+from tests.support.pane import Recorder, in_view, set_hidden
 from tests.support.programs import need
+
+# A menu as agents draw them: a key answers it at once, and the next question follows.
+MENU = r"""
+import base64, itertools, os, tty
+tty.setraw(0)
+for number in itertools.count(1):
+    message = base64.b64encode(b"Question %d" % number)
+    os.write(1, b"\x1b[?2004hQuestion %d: 1. Yes 2. Always 3. No\r\n" % number)
+    os.write(1, b"\x1b]7501;state=blocked:kind=permission:msg=%s\a" % message)
+    os.write(1, b"got %r\r\n" % os.read(0, 99))
+"""
 
 
 def test_the_qr_code_pairs_a_phone_and_revoking_cuts_it_off(desktop, visit, daemon, create):
@@ -22,10 +36,12 @@ def test_the_qr_code_pairs_a_phone_and_revoking_cuts_it_off(desktop, visit, daem
 
     phone = visit(url, PHONE).open("secret work")
     expect(desktop.dialog).to_contain_text("Chrome on Android is paired.")
+    phone.page.get_by_label("Prompt").fill("secret draft")
     desktop.button("Revoke Chrome on Android").click()
     desktop.button("Revoke").click()
     expect(phone.alert("revoked")).to_be_visible()
     assert "secret work" not in phone.page.content()
+    assert "secret" not in phone.page.evaluate("JSON.stringify(localStorage)")
     assert [device["scope"] for device in daemon.call("device.list")["devices"]] == ["owner"]
 
     phone.page.get_by_label("paste a pairing code").fill(f" {daemon.call('pairing.create')['code']} ")
@@ -33,7 +49,17 @@ def test_the_qr_code_pairs_a_phone_and_revoking_cuts_it_off(desktop, visit, daem
     phone.sees("$")
 
 
-def test_watching_never_resizes_but_typing_does_until_the_phone_leaves(desktop, pair_phone, create, size_of):
+def choose(phone, action):
+    phone.button("More").tap()
+    phone.dialog.get_by_role("button", name=action).tap()
+
+
+def submit(phone, text):
+    phone.page.get_by_label("Prompt").fill(text)
+    phone.button("Send").tap()
+
+
+def test_neither_watching_nor_typing_costs_the_desktop_its_size(desktop, pair_phone, create, size_of):
     create("shared", cols=50, rows=10)
     desktop.open("shared").enter("echo $((6*7))")
     desktop.sees("42")
@@ -41,17 +67,128 @@ def test_watching_never_resizes_but_typing_does_until_the_phone_leaves(desktop, 
     phone = pair_phone().open("shared", showing="42")
     phone.page.set_viewport_size({"width": 390, "height": 700})
     phone.drag((200, 200), (200, 400))
+    submit(phone, "echo box-$((1+1))")
+    desktop.sees("box-2")
     phone.page.locator(".stage").tap()
-    expect(phone.page.get_by_label("Terminal input")).to_be_focused()
+    phone.page.keyboard.type(f"echo {'.' * 60} phone-$((1+1)) typed")
+    phone.until(lambda: in_view(phone, "typed"))
+    phone.button("Enter").tap()
+    desktop.sees("phone-2")
     assert size_of("shared") == wide
 
-    phone.enter("echo phone-$((1+1))")
-    desktop.sees("phone-2")
-    assert size_of("shared")[0] < 50
+
+def test_a_borrowed_size_ignores_the_draft_and_goes_back_with_the_phone(desktop, pair_phone, create, size_of):
+    create("shared")
+    desktop.open("shared").enter("echo $((6*7))")
+    desktop.sees("42")
+    wide = size_of("shared")
+    phone = pair_phone().open("shared", showing="42")
+    choose(phone, "Resize for this screen")
+    narrow = phone.until(lambda: size_of("shared") != wide and size_of("shared"))
+    assert narrow[0] < 50
     expect(desktop.page.get_by_role("button", name="Fit to window")).to_be_visible()
+
+    stage = phone.page.locator(".stage")
+    height = stage.bounding_box()["height"]
+    phone.page.clock.install()
+    phone.page.get_by_label("Prompt").fill("one\ntwo\nthree\nfour")
+    phone.until(lambda: stage.bounding_box()["height"] < height - 40)
+    phone.page.clock.run_for(1000)
+    phone.button("Interrupt").tap()
+    phone.sees("^C")
+    assert size_of("shared") == narrow
+
+    set_hidden(phone, True)
+    phone.until(lambda: size_of("shared") == wide)
+    set_hidden(phone, False)
+    phone.button("Interrupt").tap()
+    phone.until(lambda: size_of("shared") == narrow)
     phone.button("Back to the list").tap()
-    expect(phone.row("shared")).to_be_visible()
-    desktop.until(lambda: size_of("shared") == wide)
+    phone.until(lambda: size_of("shared") == wide)
+
+
+def test_a_number_from_the_box_picks_that_choice_and_no_enter_follows(pair_phone, daemon, create):
+    (daemon.user_home / "menu.py").write_text(MENU)
+    create("menu", command=f"{sys.executable} menu.py")
+    daemon.call("terminal.wait", terminal="menu", for_="blocked")
+    phone = pair_phone().open("menu", showing="Question 1")
+    submit(phone, "no, leave it")
+    expect(phone.page.get_by_text("asking for permission")).to_be_visible()
+    expect(phone.page.get_by_label("Prompt")).to_have_value("no, leave it")
+    submit(phone, "3")
+    phone.sees("got b'3'")
+    expect(phone.page.get_by_text("the rest was withheld")).to_be_visible()
+    phone.button("Esc").tap()
+    phone.sees("Question 3")
+    assert [line for line in phone.lines() if "got" in line] == ["got b'3'", r"got b'\x1b'"]
+
+
+def test_a_second_tap_on_send_sends_nothing_and_ctrl_does_not_linger(pair_phone, daemon, create):
+    recorder = Recorder(daemon, "\x1b[?2004h")
+    create("agent", command=recorder.command)
+    phone = pair_phone().open("agent", showing="recording")
+    box, control = phone.page.get_by_label("Prompt"), phone.button("Ctrl")
+    control.tap()
+    expect(control).to_have_attribute("aria-pressed", "true")
+    box.tap()
+    expect(control).to_have_attribute("aria-pressed", "false")
+    control.tap()
+    phone.page.keyboard.type("rhello")
+    control.tap()
+    phone.button("Send").tap()
+    phone.button("Send").tap()
+    phone.button("Up").tap()
+    submit(phone, "3")
+    recorder.gets(phone, "\x12\x1b[200~hello\x1b[201~\r\x1b[A3\r")
+
+
+def test_an_agents_answer_is_wrapped_and_its_screen_is_readable(pair_phone, daemon, create, tmp_path):
+    create("fix", argv=[stand_in_agent.install(tmp_path, daemon)], hooks=True, cols=200, rows=30)
+    phone = pair_phone().open("fix", showing=">")
+    daemon.call("terminal.wait", terminal="fix", for_="settled")
+    prompt = "Explain <b>this</b> " + "at length " * 15 + "please"
+    submit(phone, prompt)
+    answer = phone.page.get_by_role("group", name="The answer's text")
+    expect(answer).to_have_text(f"Done: {prompt}")
+    assert answer.evaluate("text => text.scrollWidth <= innerWidth && text.scrollHeight > 60")
+    expect(phone.screen).to_have_css("font-size", "12px")
+    for key in phone.page.locator(".typing button").all():
+        assert min(key.bounding_box()["width"], key.bounding_box()["height"]) >= 44
+    submit(phone, "Hold")
+    expect(answer).to_be_hidden()
+
+
+def test_the_text_has_every_line_and_follows_the_output(pair_phone, create):
+    create("log", command="seq 10001 14000", cols=200)
+    phone = pair_phone().open("log", showing="14000")
+    phone.button("Show as text").tap()
+    text = phone.page.get_by_role("document", name="Text")
+    assert text.text_content().split("\n")[1:4001] == [str(n) for n in range(10001, 14001)]
+    submit(phone, "seq -s ' ' 50")
+    expect(text).to_contain_text("48 49 50")
+    assert text.evaluate(
+        "t => t.scrollWidth == t.clientWidth && t.scrollTop + t.clientHeight > t.scrollHeight - 2"
+    )
+
+
+def test_after_a_rotation_the_oldest_line_can_be_reached_and_a_search_pans(pair_phone, create):
+    create(
+        "log",
+        command=r"clear; printf 'old%s\n' est; seq 20; printf '%150s%s\n' nee dle; seq 18",
+        cols=200,
+        rows=36,
+    )
+    phone = pair_phone().open("log", showing="needle")
+    phone.drag((200, 100), (200, 500))
+    phone.page.set_viewport_size({"width": 780, "height": 390})
+    for _ in range(4):
+        phone.drag((300, 70), (300, 300))
+    phone.until(lambda: in_view(phone, "oldest"))
+
+    assert not in_view(phone, "needle")
+    choose(phone, "Search")
+    phone.page.get_by_label("Search text").fill("needle")
+    phone.until(lambda: in_view(phone, "needle"))
 
 
 def test_vim_with_the_key_row_and_a_reload(pair_phone, daemon, create):
@@ -82,8 +219,11 @@ def test_the_composer_submits_whole_and_keeps_a_draft(pair_phone, create):
     box = phone.page.get_by_label("Prompt")
     box.fill("echo one-$((1+1))\necho two-$((1+1)); yes")
     phone.page.go_back()
-    phone.open("agent").button("Send").tap()
+    expect(phone.open("agent").page.get_by_label("Prompt")).to_have_value(re.compile("yes$"))
+    phone.page.reload()
+    phone.button("Send").tap()
     expect(box).to_have_value("")
+    assert "one-" not in phone.page.evaluate("JSON.stringify(localStorage)")
     phone.until(lambda: phone.lines().count("y") > 10)
     phone.button("Interrupt").tap()
     phone.sees("$")
@@ -98,13 +238,8 @@ def test_dragging_scrolls_history_and_a_pager_without_resizing(pair_phone, creat
     phone.drag((350, 300), (50, 300))
     assert phone.page.locator(".stage").evaluate("stage => stage.scrollLeft") > 100
 
-    phone.button("More").tap()
-    phone.button("Shrink to fit").tap()
+    choose(phone, "Shrink to fit")
     phone.until(lambda: phone.screen.bounding_box()["width"] <= 390)
-    phone.button("More").tap()
-    phone.button("Show as text").tap()
-    expect(phone.dialog).to_contain_text("1000\n1001")
-    phone.button("Dismiss").tap()
 
     phone.button("Back to the list").tap()
     phone.open("pager", showing="1028").drag((200, 350), (200, 100))
@@ -145,5 +280,6 @@ def test_a_view_device_sees_no_control_that_it_cannot_use(pair_phone, daemon, cr
 
     phone.open("shown", showing="seen-2").button("More").tap()
     expect(phone.page.locator(".xterm-cursor")).to_be_visible()
-    assert buttons() == ["Back to the list", "More", "Dismiss", "Search", "Show as text", "Shrink to fit"]
+    in_header = ["Back to the list", "Show as text", "More"]
+    assert buttons() == [*in_header, "Dismiss", "Search", "Commands", "Show as text", "Shrink to fit"]
     expect(phone.page.get_by_label("Prompt")).to_have_count(0)

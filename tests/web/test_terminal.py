@@ -2,17 +2,12 @@
 
 import json
 import re
-import shlex
-import sys
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.pane import python
 from tests.support.programs import need
-
-
-def python(source):
-    return shlex.join([sys.executable, "-c", source])
 
 
 def test_typing_shows_the_result_and_the_terminal_takes_the_windows_size(desktop, create, size_of):
@@ -115,12 +110,6 @@ def test_ctrl_c_gets_past_a_paste_that_nothing_reads(desktop, create):
     expect(desktop.page.get_by_text("The interrupt dropped")).to_be_visible()
 
 
-def test_shift_enter_reaches_a_program_that_can_tell_it_from_enter(desktop, create):
-    create("agent", command=r"printf '\e[>1u%s\n' waiting-$((1+1)); cat -v")
-    desktop.open("agent", showing="waiting-2").page.keyboard.press("Shift+Enter")
-    desktop.sees("^[[13;2u")
-
-
 def test_the_browser_types_no_answers(desktop, create):
     # With focus reports on, xterm.js would also report at once.
     source = r"""
@@ -193,21 +182,24 @@ def test_copy_and_paste(desktop, create):
     assert desktop.lines().count("a2") == 1
 
 
-def test_a_paste_past_the_limit_is_reported_and_the_connection_stays(desktop, create):
-    create("clip")
-    desktop.open("clip").page.evaluate("navigator.clipboard.writeText('x'.repeat(5e6))")
-    desktop.page.keyboard.press("Control+Shift+V")
-    expect(desktop.alert("was not delivered (5,000,000 characters)")).to_contain_text("4 MiB")
-    desktop.button("Discard").click()
-    desktop.enter("echo $((6*7))")
-    desktop.sees("42")
+def test_inverse_text_has_the_backgrounds_colour_in_the_light_theme(desktop, create):
+    desktop.page.emulate_media(color_scheme="light")
+    create("paint", command=r"printf '\e[7m%s\e[m\n' inver{se,}")
+    inverse = desktop.open("paint", showing="inverse").screen.get_by_text("inverse", exact=True)
+    expect(inverse).to_have_css("color", "rgb(255, 255, 255)")
+
+
+def test_a_recent_emoji_takes_two_cells_here_and_in_the_daemon(desktop, daemon, create):
+    create("emoji", command=r"clear; printf '\U0001FAE0abc\e[3G%s\n' X")
+    desktop.open("emoji", showing="Xbc")
+    assert desktop.lines()[0] == daemon.call("terminal.read", terminal="emoji")["lines"][0] == "\U0001fae0Xbc"
 
 
 def test_search_reaches_the_scrollback(desktop, create):
     create("log", command="printf 'nee%s\\n' dle dle; seq 300")
     desktop.open("log", showing="299").page.keyboard.press("Control+Shift+F")
     desktop.page.keyboard.type("NEEDLE")
-    search = desktop.page.get_by_role("search")
+    search = desktop.page.get_by_role("search", name="This terminal")
     expect(search).to_contain_text("2 of 2")
     desktop.sees("needle")
     desktop.page.keyboard.press("Enter")

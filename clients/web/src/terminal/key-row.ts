@@ -28,7 +28,7 @@ export function keyRow(keyboard: Keyboard): HTMLElement {
     drawn("send", "Enter"),
     labelled("Tab", "Tab"),
     labelled("⇧Tab", "S-Tab", "Shift+Tab"),
-    labelled("^C", "C-c", "Interrupt"),
+    iconButton("interrupt", "Interrupt", () => keyboard.press("C-c"), "Ctrl+C"),
     control,
     drawn("left", "Left"),
     drawn("right", "Right"),

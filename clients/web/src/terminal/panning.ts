@@ -62,14 +62,20 @@ export class Panning {
     if (!this.#overflows || (pixels > 0 && this.#scrolledBack)) return false;
     const before = stage.scrollTop;
     stage.scrollTop += pixels;
-    const atEnd = stage.scrollTop + stage.clientHeight >= stage.scrollHeight - 1;
-    if (stage.scrollTop !== before || pixels > 0) this.#followsRow = atEnd;
+    this.#followsRow = this.#showsRows(1);
     return stage.scrollTop !== before;
   }
 
   get #scrolledBack(): boolean {
     const { viewportY, baseY } = this.emulator.buffer.active;
     return viewportY < baseY;
+  }
+
+  /** Whether so many rows are in view, from the cursor's own down. */
+  #showsRows(count: number): boolean {
+    const { height } = this.cell();
+    const top = this.emulator.buffer.active.cursorY * height - this.stage.scrollTop;
+    return top >= 0 && top + count * height <= this.stage.clientHeight + 1;
   }
 
   #onWheel(event: WheelEvent): void {
@@ -86,7 +92,9 @@ export class Panning {
     const { stage } = this;
     const { width, height } = this.cell();
     const { cursorX, cursorY } = this.emulator.buffer.active;
-    if (this.#followsRow) stage.scrollTop = (cursorY + ROWS_UNDER_CURSOR) * height - stage.clientHeight;
+    if (this.#followsRow && !this.#showsRows(ROWS_UNDER_CURSOR)) {
+      stage.scrollTop = (cursorY + ROWS_UNDER_CURSOR) * height - stage.clientHeight;
+    }
     if (this.#followsColumn) stage.scrollLeft = (cursorX + MARGIN_CELLS) * width - stage.clientWidth;
   }
 }

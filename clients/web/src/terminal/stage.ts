@@ -49,6 +49,7 @@ export class Stage {
     private readonly onLayout: () => void,
   ) {
     this.panning = new Panning(this.element, emulator, () => this.cell);
+    this.element.onmousedown = (event) => event.preventDefault();
     this.element.onclick = () => emulator.focus();
     this.element.onkeydown = (event) => {
       if (event.target !== this.element || event.key !== "Enter") return;

@@ -9,6 +9,7 @@ const OUTLINES = {
   down: "M10 4v12M5 11l5 5 5-5",
   fit: "M3 5v10M17 5v10M6 10h8M8 8l-2 2 2 2M12 8l2 2-2 2",
   handset: "M6 2.5h8v15H6zM9.5 14.5h1",
+  interrupt: "M2.5 9L5 5l2.5 4M17 6.8a4 4.5 0 1 0 0 6.4",
   left: "M16 10H4M9 5l-5 5 5 5",
   more: "M4 9.5v1M10 9.5v1M16 9.5v1",
   plus: "M10 4v12M4 10h12",

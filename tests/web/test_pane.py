@@ -1,0 +1,127 @@
+"""The pane around a terminal: restarting, being looked at, and use by keyboard."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import stand_in_agent
+from tests.support.pane import accessibility_faults, set_hidden
+
+RESUMABLE = 'resume = ["--continue", "{session}"]' + stand_in_agent.PROFILE
+
+
+def test_restart_runs_it_again_below_its_old_output(desktop, daemon, create):
+    create("job", command="echo x >>runs; echo run-$(wc -l <runs); read a; echo got-$a", exitWithCommand=True)
+    desktop.open("job", showing="run-1").enter("one")
+    expect(desktop.page.get_by_role("button", name="Resume")).to_have_count(0)
+    desktop.button("Restart").dblclick()
+    desktop.sees("run-2")
+    expect(desktop.button("Restart")).to_have_count(0)
+    expect(desktop.page.get_by_label("Terminal input")).to_be_focused()
+
+    daemon.call("terminal.restart", terminal="job", force=True)
+    desktop.sees("run-3")
+    desktop.enter("three")
+    desktop.sees("got-three")
+    desktop.button("Show as text").click()
+    expect(desktop.page.get_by_role("document", name="Text")).to_contain_text("got-one")
+
+
+def test_resume_continues_an_agents_conversation(desktop, daemon, create, tmp_path):
+    agent = stand_in_agent.install(tmp_path, daemon)
+    (daemon.home / "agents/agent.toml").write_text(RESUMABLE)
+    create("fix", argv=[agent], exitWithCommand=True)
+    daemon.call("terminal.wait", terminal="fix", for_="settled")
+    daemon.call("terminal.report", terminal="fix", session="talk-1")
+    daemon.call("terminal.prompt", terminal="fix", text="Quit")
+    desktop.open("fix", showing="thinking").button("Resume").click()
+    desktop.until(lambda: any(each.cmdline()[-2:] == ["--continue", "talk-1"] for each in daemon.processes()))
+    expect(desktop.button("Resume")).to_have_count(0)
+
+
+def test_a_terminal_is_looked_at_and_seen_only_while_someone_is_there(desktop, daemon, create):
+    page, calls = desktop.page, []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: calls.append(json.loads(frame))))
+    page.clock.install()
+    page.reload()
+    create("work", command=r"while read; do printf '\e]9;news\a%s\n' told-$((++n)); done")
+    daemon.call("terminal.wait", terminal="work", for_="launched")
+    desktop.open("work", showing="while")
+
+    def looks():
+        return [call["params"]["looking"] for call in calls if call["method"] == "terminal.look"]
+
+    def news():
+        return daemon.call("terminal.show", terminal="work")["terminal"]["notification"]
+
+    def tell(number):
+        daemon.call("terminal.send", terminal="work", enter=True)
+        desktop.sees(f"told-{number}")
+
+    desktop.until(lambda: looks()[-1:] == [True])
+    tell(1)
+    desktop.until(lambda: news() is None)
+
+    for number, leave in enumerate(
+        (lambda: set_hidden(desktop, True), lambda: page.clock.fast_forward(61_000)), 2
+    ):
+        leave()
+        tell(number)
+        expect(page.locator(".pane .dot")).not_to_have_accessible_name(re.compile("Idle|Running|Working"))
+        desktop.until(lambda: looks()[-1] is False)
+        assert news() == "news"
+        if page.evaluate("document.hidden"):
+            set_hidden(desktop, False)
+        page.keyboard.press("Shift")
+        desktop.until(lambda: news() is None and looks()[-1])
+
+
+def test_the_keyboard_gets_out_of_a_terminal_and_back_in(desktop, create):
+    create("work")
+    page = desktop.open("work").page
+    screen = page.get_by_role("group", name="Screen")
+    page.keyboard.press("Control+Shift+M")
+    expect(screen).to_be_focused()
+    expect(page.get_by_text("Enter goes into the terminal")).to_be_visible()
+    page.keyboard.press("Shift+Tab")
+    expect(page.locator(".pane").get_by_role("button", name="Close terminal")).to_be_focused()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    desktop.enter("echo $((6*7)); exit")
+    expect(desktop.button("Restart")).to_be_visible()
+    assert desktop.lines()[:2] == ["$ echo $((6*7)); exit", "42"]
+    page.keyboard.press("Tab")
+    expect(desktop.button("Restart")).to_be_focused()
+
+
+@pytest.mark.parametrize("device", ["desktop", "phone"])
+def test_axe_finds_nothing_in_either_theme(request, device, daemon, create):
+    app = (
+        request.getfixturevalue("desktop") if device == "desktop" else request.getfixturevalue("pair_phone")()
+    )
+    create("work")
+    for command in ("true", "false"):
+        daemon.call("terminal.run", terminal="work", command=command)
+    daemon.call("terminal.send", terminal="work", text="cat", enter=True)
+    app.open("work", showing="cat")
+    daemon.call("terminal.report", terminal="work", state="idle", answer="All tests pass.")
+
+    def check():
+        for scheme in ("light", "dark"):
+            app.page.emulate_media(color_scheme=scheme)
+            app.until(lambda: app.page.locator(":root.light").count() == (scheme == "light"))  # noqa: B023
+            assert accessibility_faults(app) == []
+
+    for key in ("F", "K"):
+        app.page.keyboard.press(f"Control+Shift+{key}")
+    expect(app.page.locator(".commands [aria-current]")).to_be_visible()
+    expect(app.page.get_by_text("All tests pass.")).to_have_count(int(device == "phone"))
+    check()
+    daemon.call("terminal.signal", terminal="work", signal="SIGKILL")
+    daemon.call("terminal.wait", terminal="work", for_="prompt")
+    daemon.call("terminal.send", terminal="work", text="exit", enter=True)
+    expect(app.button("Restart")).to_be_visible()
+    app.button("Show as text").click()
+    check()
