@@ -34,5 +34,16 @@ const notices = [...new Set(bundled)].sort().map((folder) => {
 });
 writeFileSync(join(outdir, "licenses.txt"), notices.join(`\n${"-".repeat(78)}\n\n`));
 
+// The tab's icon with each count of the inbox. The page's policy allows no image that is drawn at run time.
+for (const name of ["icon", "icon-dev"]) {
+  const plain = readFileSync(join(root, "public", `${name}.svg`), "utf8");
+  for (let count = 1; count <= 10; count++) {
+    const badge = `<circle cx="42" cy="22" r="22" fill="#d92d20"/>
+      <text x="42" y="35" text-anchor="middle" font-family="sans-serif" font-weight="700" font-size="36"
+        fill="#fff">${count < 10 ? count : "+"}</text>`;
+    writeFileSync(join(outdir, `${name}-${count}.svg`), plain.replace("</svg>", `${badge}</svg>`));
+  }
+}
+
 // Last, because the daemon takes index.html as the sign of a whole bundle.
 cpSync(join(root, "public"), outdir, { recursive: true });

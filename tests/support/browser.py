@@ -52,10 +52,10 @@ def prepare_clients():
 class App:
     """One browser with the UI open."""
 
-    def __init__(self, context, url):
+    def __init__(self, context, url, faults=None):
         self.page = context.new_page()
         self.page.set_default_timeout(DEADLINE * 500)
-        self.faults = []
+        self.faults = [] if faults is None else faults
         self.page.on("pageerror", lambda error: self.faults.append(error.stack))
         self.page.on("console", self._note_violation)
         self.screen = self.page.locator(".xterm-rows")
@@ -72,6 +72,19 @@ class App:
 
     def row(self, name):
         return self.page.locator(".row", has=self.page.get_by_text(name, exact=True))
+
+    def item(self, name):
+        """A terminal's place in the inbox."""
+        return self.page.locator(".item", has=self.page.get_by_text(name, exact=True))
+
+    def tile(self, name):
+        return self.page.get_by_role("region", name=f"Terminal {name}", exact=True)
+
+    def new_tab(self, url):
+        """Another tab of the same browser. Its faults count as this one's."""
+        tab = App(self.page.context, url, self.faults)
+        expect(tab.connection).to_have_text("Connected")
+        return tab
 
     def alert(self, text):
         return self.page.get_by_role("alert").filter(has_text=text)

@@ -34,7 +34,7 @@ def test_create_rename_and_close_with_the_keyboard_alone(desktop, daemon, tmp_pa
     desktop.sees("started-2")
     desktop.enter("echo typed-$((1+1))")
     desktop.sees("typed-2")
-    expect(page.locator(".rows h3 + .row")).to_contain_text(str(tmp_path))
+    expect(page.locator(".project + .row")).to_contain_text(str(tmp_path))
 
     page.keyboard.press("Control+Shift+E")
     desktop.enter("renamed")
@@ -111,39 +111,9 @@ def test_moving_between_terminals(desktop, create):
     keyboard.press("ArrowDown")
     keyboard.press("Enter")
     desktop.sees("in-two")
-    expect(desktop.row("two")).to_have_attribute("aria-current", "true")
+    expect(desktop.row("two").get_by_role("link")).to_have_attribute("aria-current", "true")
     desktop.enter("echo $((6*7))")
     desktop.sees("42")
-
-
-def test_attention_is_marked_and_announced_only_after_opting_in(desktop, daemon, create):
-    def ring(name):
-        create(name)
-        expect(desktop.row(name)).to_be_visible()
-        daemon.call("terminal.send", terminal=name, text=r"printf '\a'", enter=True)
-        expect(desktop.row(name)).to_contain_text("Needs attention")
-
-    # Noted as each is shown: getNotifications() is not reliable in a headless browser.
-    desktop.page.evaluate("""() => {
-        const { showNotification } = ServiceWorkerRegistration.prototype;
-        window.shown = [];
-        ServiceWorkerRegistration.prototype.showNotification = function (title, options) {
-            return showNotification.call(this, title, options).then(() => shown.push(title));
-        };
-    }""")
-    ring("quiet")
-    desktop.settings("Display")
-    desktop.page.get_by_label("Notify me").check()
-    desktop.until(lambda: desktop.page.evaluate("localStorage['orca.preferences']"))
-    desktop.page.keyboard.press("Escape")
-    ring("loud")
-    expect(desktop.page).to_have_title(re.compile(r"^\(2\) "))
-    assert desktop.until(lambda: desktop.page.evaluate("shown")) == ["loud"]
-
-    desktop.page.keyboard.press("Control+Shift+A")
-    desktop.sees("printf")
-    desktop.enter("")
-    expect(desktop.row("quiet")).not_to_contain_text("Needs attention")
 
 
 def test_the_default_shell_is_stored(desktop, daemon):

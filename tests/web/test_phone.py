@@ -137,10 +137,10 @@ def test_a_view_device_sees_no_control_that_it_cannot_use(pair_phone, daemon, cr
         ]
 
     expect(phone.page.get_by_text("View only")).to_be_visible()
-    assert buttons() == ["Settings"]
+    assert buttons() == ["Search all terminals", "Settings"]
     phone.button("Settings").tap()
     expect(phone.page.get_by_label("Theme")).to_be_visible()
-    expect(phone.page.get_by_role("tab")).to_have_count(0)
+    expect(phone.page.get_by_role("tab")).to_have_text(["Display", "Notifications"])
     phone.button("Dismiss").tap()
 
     phone.open("shown", showing="seen-2").button("More").tap()

@@ -1,41 +1,40 @@
 import type { Workspace } from "../state/workspace.ts";
 import { iconButton, logo } from "../widgets/controls.ts";
-import { h, setText } from "../widgets/dom.ts";
+import { assign, h, setText } from "../widgets/dom.ts";
 import { showConnection } from "./connection.ts";
 import { PRODUCT } from "./product.ts";
 import { type Commands, keysOf } from "./shortcuts.ts";
-import type { TerminalList } from "./terminal-list.ts";
+import { moveBetweenStops } from "./stops.ts";
 
-/** The list with its header and footer. On a phone it is the first screen. */
-export class Sidebar {
-  readonly element: HTMLElement;
-  readonly #create: HTMLElement;
-  readonly #connection = h("span", { role: "status" });
-  readonly #host = h("span", { className: "name" });
-  readonly #viewOnly = h("span", { className: "tag" }, "View only");
-
-  constructor(
-    private readonly workspace: Workspace,
-    private readonly list: TerminalList,
-    private readonly commands: () => Commands,
-  ) {
-    this.#create = iconButton("plus", "New terminal", () => commands().create?.(), keysOf("create"));
-    const settings = iconButton("settings", "Settings", () => commands().settings?.(), keysOf("settings"));
-    this.element = h(
-      "aside",
-      { className: "sidebar" },
-      h("header", { className: "bar" }, logo(), h("h1", {}, PRODUCT), this.#create, settings),
-      list.element,
-      h("footer", {}, this.#connection, this.#host, this.#viewOnly),
-    );
-  }
-
-  update(): void {
-    const { local } = this.workspace;
-    this.#create.hidden = !this.commands().create;
-    this.#viewOnly.hidden = !local.status || local.canControl;
-    setText(this.#host, local.status?.hostname ?? "");
-    showConnection(this.#connection, local);
-    this.list.update();
-  }
+/** The inbox and the list, between a header and a footer. On a phone it is the first screen. */
+export function sidebar(
+  workspace: Workspace,
+  commands: () => Commands,
+  ...content: HTMLElement[]
+): HTMLElement {
+  const create = iconButton("plus", "New terminal", () => commands().create?.(), keysOf("create"));
+  const search = iconButton(
+    "search",
+    "Search all terminals",
+    () => commands().searchAll?.(),
+    keysOf("searchAll"),
+  );
+  const settings = iconButton("settings", "Settings", () => commands().settings?.(), keysOf("settings"));
+  const connection = h("span", { role: "status" });
+  const hostname = h("span", { className: "name" });
+  const viewOnly = h("span", { className: "tag" }, "View only");
+  workspace.regrouped.follow(() => {
+    const { local } = workspace;
+    assign(create, { hidden: !local.canControl });
+    assign(viewOnly, { hidden: !local.status || local.canControl });
+    setText(hostname, local.status?.hostname ?? "");
+    showConnection(connection, local);
+  });
+  return h(
+    "aside",
+    { className: "sidebar", onkeydown: moveBetweenStops },
+    h("header", { className: "bar" }, logo(), h("h1", {}, PRODUCT), search, create, settings),
+    ...content,
+    h("footer", {}, connection, hostname, viewOnly),
+  );
 }

@@ -1,84 +1,72 @@
-import { showNewTerminal } from "../dialogs/new-terminal.ts";
-import { showSettings } from "../dialogs/settings.ts";
 import type { Credentials } from "../state/credentials.ts";
-import { wantsAttention } from "../state/labels.ts";
-import { type Entry, Workspace } from "../state/workspace.ts";
-import { Pane } from "../terminal/pane.ts";
+import { Inbox } from "../state/inbox.ts";
+import { keepPushes } from "../state/push.ts";
+import { Workspace } from "../state/workspace.ts";
 import { Undelivered } from "../terminal/undelivered.ts";
-import { arrange, fill, h } from "../widgets/dom.ts";
+import { fill, h } from "../widgets/dom.ts";
 import { toasts } from "../widgets/toast.ts";
-import { watchAttention } from "./attention.ts";
+import { closeRow, commandsOf, openRow } from "./commands.ts";
 import { ConnectionNotice } from "./connection.ts";
+import { InboxList } from "./inbox-list.ts";
 import { compact } from "./layout.ts";
+import { lostNotice } from "./lost-notice.ts";
+import { announceNews } from "./notifications.ts";
+import { promptNotices } from "./prompt-notices.ts";
 import { type Commands, listenForShortcuts } from "./shortcuts.ts";
-import { Sidebar } from "./sidebar.ts";
+import { sidebar } from "./sidebar.ts";
+import { showCount } from "./tab-count.ts";
 import { TerminalList } from "./terminal-list.ts";
-import { Welcome } from "./welcome.ts";
+import { Tiles } from "./tiles.ts";
 
 export function startApp(credentials: Credentials, onRevoked: () => void): void {
   const workspace = new Workspace(credentials);
-  let pane: Pane | undefined;
+  const waiting = new Inbox(workspace);
+  const commands = (): Commands => commandsOf(workspace, { list, inbox, tiles });
 
-  const open = (address: string) => {
-    workspace.open(address);
-    if (address === pane?.entry.address) pane.focus();
-  };
-  /** Open the nearest terminal in one direction that `fits`, going round the list. */
-  const step = (direction: 1 | -1, fits = (_: Entry) => true) => {
-    const entries = direction === 1 ? workspace.entries : workspace.entries.reverse();
-    const after = entries.findIndex(({ address }) => address === pane?.entry.address) + 1;
-    const found = [...entries.slice(after), ...entries.slice(0, after)].find(fits);
-    if (found) open(found.address);
-  };
-  const commands = (): Commands => ({
-    ...(workspace.local.canControl && { create: () => showNewTerminal(workspace) }),
-    ...(workspace.local.status && { settings: () => showSettings(workspace) }),
-    next: () => step(1),
-    previous: () => step(-1),
-    attention: () => step(1, ({ terminal }) => wantsAttention(terminal)),
-    list: () => (compact.matches && pane ? workspace.backToList() : list.focus()),
-    ...pane?.commands(),
-  });
-
-  const list = new TerminalList(workspace, open);
-  const sidebar = new Sidebar(workspace, list, commands);
-  const welcome = new Welcome(workspace, commands);
-  const connection = new ConnectionNotice();
   const undelivered = new Undelivered();
-  const notices = h("div", { className: "notices" }, connection.element, undelivered.element);
-  const root = h("div", { className: "app" });
+  const tiles = new Tiles(workspace, undelivered, commands);
+  const inbox = new InboxList(workspace, waiting);
+  const list = new TerminalList(workspace, {
+    open: (address, beside) => openRow(workspace, address, beside),
+    close: (row) => closeRow(workspace, row),
+  });
+  const connection = new ConnectionNotice();
+  const notices = h(
+    "div",
+    { className: "notices" },
+    connection.element,
+    promptNotices(workspace),
+    undelivered.element,
+  );
+  const root = h(
+    "div",
+    { className: "app" },
+    sidebar(workspace, commands, lostNotice(workspace), inbox.element, list.element),
+    h("main", {}, tiles.element, notices),
+  );
   fill(document.body, root, toasts);
 
-  const stopAttention = watchAttention(workspace);
-  const stopUpdates = workspace.changed.follow(() => {
-    const { selected, local } = workspace;
-    const switched = selected?.address !== pane?.entry.address || selected?.host !== pane?.entry.host;
-    // A stream ends with its program, so a restarted terminal needs a new pane.
-    if (switched || selected?.terminal.restartedAt !== pane?.entry.terminal.restartedAt) {
-      pane?.dispose();
-      pane = selected && new Pane(workspace, selected, undelivered);
-    }
-    root.classList.toggle("watching", !!pane);
-    arrange(root, [sidebar.element, (pane ?? welcome).element, notices]);
-    if (selected) pane?.update(selected);
-    sidebar.update();
-    welcome.update();
-    connection.update(local.connected && selected ? selected.host : local);
-    if (switched) {
-      pane?.start();
-      list.revealSelected();
-    }
-  });
-
+  const stops = [
+    workspace.changed.follow(() => {
+      const { selected, local } = workspace;
+      root.classList.toggle("watching", !!selected);
+      tiles.update();
+      connection.update(local.connected && selected ? selected.host : local);
+    }),
+    workspace.opened.follow(() => tiles.active?.enter()),
+    showCount(workspace, waiting),
+    announceNews(workspace, waiting),
+    keepPushes(workspace.local),
+    () => tiles.dispose(),
+  ];
   workspace.local.client.onState(({ name }) => {
     if (name !== "closed") return;
-    stopUpdates();
-    stopAttention();
-    pane?.dispose();
+    for (const stop of stops) stop();
     for (const host of workspace.hosts) host.client.close();
     onRevoked();
   });
   listenForShortcuts(() => (root.isConnected ? commands() : {}));
+  compact.addEventListener("change", workspace.changed.raise);
   for (const event of ["online", "focus", "pageshow"]) addEventListener(event, () => workspace.wake());
   document.addEventListener("visibilitychange", () => document.hidden || workspace.wake());
 }

@@ -1,27 +1,41 @@
-import type { Host } from "../state/host.ts";
-import { nameOf } from "../state/labels.ts";
+import { matches } from "../state/filter.ts";
 import type { Entry, Workspace } from "../state/workspace.ts";
 import { literal } from "../widgets/controls.ts";
-import { arrange, h, setText } from "../widgets/dom.ts";
-import { showConnection } from "./connection.ts";
-import { TerminalRow } from "./terminal-row.ts";
+import { arrange, h } from "../widgets/dom.ts";
+import { HostHeading } from "./host-heading.ts";
+import { focusAfter } from "./stops.ts";
+import { type RowActions, TerminalRow } from "./terminal-row.ts";
 
 /** The terminals, grouped by environment and project, under a box that filters them. */
 export class TerminalList {
   readonly #filter = literal(
-    h("input", { type: "search", placeholder: "Filter", ariaLabel: "Filter terminals" }),
+    h("input", { type: "search", className: "stop", placeholder: "Filter", ariaLabel: "Filter terminals" }),
   );
   readonly #rows = h("div", { className: "rows" });
   readonly element = h("nav", { className: "list", ariaLabel: "Terminals" }, this.#filter, this.#rows);
-  /** What the last update showed, by key. It is reused, so that the focus and a press in progress survive. */
+  /** What is on show, by key. It is reused, so that the focus and a press in progress survive. */
   #parts = new Map<string, { element: HTMLElement }>();
+  #current: TerminalRow | undefined;
+  /** The one row that Tab stops at. The arrows reach the others. */
+  #tabStop: HTMLElement | undefined;
 
   constructor(
     private readonly workspace: Workspace,
-    private readonly open: (address: string) => void,
+    private readonly actions: RowActions,
   ) {
-    this.#filter.oninput = () => this.update();
-    this.element.onkeydown = (event) => this.#move(event);
+    this.#filter.oninput = () => this.#regroup();
+    this.#filter.onkeydown = (event) => {
+      const first = this.#rows.querySelector<HTMLElement>(".row")?.dataset.address;
+      if (event.key !== "Enter" || event.isComposing || !first) return;
+      event.preventDefault();
+      actions.open(first, event.altKey);
+    };
+    this.#rows.addEventListener("focusin", ({ target }) => {
+      if (target instanceof HTMLAnchorElement) this.#setTabStop(target);
+    });
+    workspace.regrouped.follow(() => this.#regroup());
+    workspace.changed.follow(() => this.#markCurrent());
+    workspace.onUpdate((entry) => this.#update(entry));
   }
 
   focus(): void {
@@ -29,66 +43,64 @@ export class TerminalList {
     this.#filter.focus();
   }
 
-  revealSelected(): void {
-    this.#rows.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  #row(address: string | undefined): TerminalRow | undefined {
+    return this.#parts.get(address ?? "") as TerminalRow | undefined;
   }
 
-  update(): void {
-    const { hosts, entries, selected } = this.workspace;
+  #update(entry: Entry): void {
+    const row = this.#row(entry.address);
+    if (!!row === matches(entry, this.#filter.value)) row?.update(entry);
+    else this.#regroup();
+  }
+
+  #markCurrent(): void {
+    const row = this.#row(this.workspace.selected?.address);
+    if (row === this.#current) return;
+    if (this.#current) this.#current.link.ariaCurrent = null;
+    this.#current = row;
+    if (!row) return;
+    row.link.ariaCurrent = "true";
+    this.#setTabStop(row.link);
+    row.element.scrollIntoView({ block: "nearest" });
+  }
+
+  #setTabStop(link: HTMLElement | undefined): void {
+    if (this.#tabStop) this.#tabStop.tabIndex = -1;
+    this.#tabStop = link;
+    if (link) link.tabIndex = 0;
+  }
+
+  #regroup(): void {
+    const { hosts, entries } = this.workspace;
     const parts = new Map<string, { element: HTMLElement }>();
-    const part = <T extends { element: HTMLElement }>(key: unknown[], make: () => T): T => {
-      const name = JSON.stringify(key);
-      const found = (this.#parts.get(name) as T | undefined) ?? make();
-      parts.set(name, found);
+    const part = <T extends { element: HTMLElement }>(key: string, make: () => T): T => {
+      const found = (this.#parts.get(key) as T | undefined) ?? make();
+      parts.set(key, found);
       return found;
     };
+    const line = (tag: "h2" | "h3" | "p", className: string, text: string, environment: string | undefined) =>
+      part(JSON.stringify([tag, environment, text]), () => ({ element: h(tag, { className }, text) }));
     for (const host of hosts) {
-      const own = entries.filter((entry) => entry.host === host && this.#matches(entry));
-      if (hosts.length > 1) part(["host", host.environment], hostHeading).update(host);
-      for (const { terminal, address } of own) {
-        const { project } = terminal;
-        if (project !== null)
-          part(["project", host.environment, project], () => ({ element: h("h3", {}, project) }));
-        const row = part([address], () => new TerminalRow(address, () => this.open(address)));
-        row.update(terminal, address === selected?.address);
+      const { environment, terminals } = host;
+      const own = entries.filter((entry) => entry.host === host && matches(entry, this.#filter.value));
+      if (hosts.length > 1) part(`host ${environment ?? ""}`, () => new HostHeading()).update(host);
+      for (const entry of own) {
+        const { project } = entry.terminal;
+        if (project !== null) line(hosts.length > 1 ? "h3" : "h2", "project", project, environment);
+        part(entry.address, () => new TerminalRow(entry.address, this.actions)).update(entry);
       }
-      const note = this.#noteOn(host, own.length);
-      if (note)
-        part(["note", host.environment, note], () => ({ element: h("p", { className: "hint" }, note) }));
+      if (terminals && !own.length)
+        line("p", "hint", terminals.size ? "Nothing matches." : "No terminals.", environment);
+    }
+    for (const [key, { element }] of this.#parts) {
+      if (!parts.has(key) && element.contains(document.activeElement)) focusAfter(element)();
     }
     this.#parts = parts;
     arrange(
       this.#rows,
       Array.from(parts.values(), ({ element }) => element),
     );
+    this.#markCurrent();
+    if (!this.#tabStop?.isConnected) this.#setTabStop(this.#rows.querySelector("a") ?? undefined);
   }
-
-  #matches({ terminal }: Entry): boolean {
-    const text = [nameOf(terminal), terminal.programTitle, terminal.cwd, terminal.project].join(" ");
-    return text.toLowerCase().includes(this.#filter.value.trim().toLowerCase());
-  }
-
-  #noteOn({ client, environment, terminals }: Host, shown: number): string | undefined {
-    if (environment !== undefined && "error" in client.state) return client.state.error.message;
-    if (shown || !terminals) return undefined;
-    return terminals.size ? "Nothing matches." : "No terminals.";
-  }
-
-  #move(event: KeyboardEvent): void {
-    const stops: HTMLElement[] = [this.#filter, ...this.#rows.querySelectorAll("a")];
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step) stops[stops.indexOf(event.target as HTMLElement) + step]?.focus();
-    else if (event.key === "Enter" && event.target === this.#filter) stops[1]?.click();
-    else return;
-    event.preventDefault();
-  }
-}
-
-function hostHeading() {
-  const [name, connection] = [h("span", { className: "name" }), h("span")];
-  const update = (host: Host) => {
-    setText(name, host.name);
-    showConnection(connection, host);
-  };
-  return { element: h("h2", {}, name, connection), update };
 }

@@ -1,45 +1,28 @@
-import { allowNotifications } from "../app/attention.ts";
-import { prefer, preferences } from "../state/preferences.ts";
-import { field, options } from "../widgets/controls.ts";
-import { fill, h } from "../widgets/dom.ts";
-import { problemLine, showProblem } from "../widgets/problem.ts";
+import { FONT_SIZES, prefer, preferences, preferencesChanged } from "../state/preferences.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { checkbox, field, options } from "../widgets/controls.ts";
+import { h } from "../widgets/dom.ts";
 
 const THEMES = { system: "Follow the system", light: "Light", dark: "Dark" };
-const FONT_SIZES = ["10", "11", "12", "13", "14", "15", "16", "18", "20", "24"];
 
 /** What this browser alone keeps. */
-export function displayTab(): Node[] {
-  const problem = problemLine();
-
+export function displayTab(_: Workspace, closed: AbortSignal): Node[] {
   const theme = h("select", {}, ...options(Object.entries(THEMES)));
-  theme.value = preferences.theme;
   theme.onchange = () => prefer({ theme: theme.value });
-
-  const fontSize = h("select", {}, ...options(FONT_SIZES.map((size) => [size, `${size} px`])));
-  fontSize.value = String(preferences.fontSize);
+  const fontSize = h("select", {}, ...options(FONT_SIZES.map((size) => [String(size), `${size} px`])));
   fontSize.onchange = () => prefer({ fontSize: Number(fontSize.value) });
-
-  const notifications = h("input", { type: "checkbox", checked: preferences.notifications });
-  notifications.onchange = async () => {
-    fill(problem);
-    try {
-      if (notifications.checked) await allowNotifications();
-    } catch (error) {
-      notifications.checked = false;
-      showProblem(problem, error);
-    }
-    prefer({ notifications: notifications.checked });
-  };
-
-  const screenReader = h("input", { type: "checkbox", checked: preferences.screenReader });
+  const screenReader = h("input");
   screenReader.onchange = () => prefer({ screenReader: screenReader.checked });
 
-  const check = (box: HTMLElement, label: string) => h("label", { className: "check" }, box, label);
+  const stop = preferencesChanged.follow(() => {
+    theme.value = preferences.theme;
+    fontSize.value = String(preferences.fontSize);
+    screenReader.checked = preferences.screenReader;
+  });
+  closed.addEventListener("abort", stop);
   return [
     field("Theme", theme),
     field("Text size", fontSize),
-    check(notifications, "Notify me when a terminal needs attention"),
-    check(screenReader, "Read terminal output to a screen reader"),
-    problem,
+    checkbox("Read terminal output to a screen reader", screenReader),
   ];
 }

@@ -20,21 +20,30 @@ export function showRename({ host, terminal }: Entry): void {
   title.select();
 }
 
-export function showClose(workspace: Workspace, { host, terminal, address }: Entry): void {
-  const submit = async () => {
-    const { entries } = workspace;
-    const index = entries.findIndex((entry) => entry.address === address);
-    await host.client.call("terminal.close", { terminal: terminal.handle });
-    if (location.hash !== address) return;
+/** `focusNext` is for a caller whose own control goes with the terminal. */
+export function showClose(workspace: Workspace, entry: Entry, focusNext?: () => void): void {
+  const { host, terminal, address } = entry;
+  const { entries, splits } = workspace;
+  const index = entries.findIndex((other) => other.address === address);
+  const wasActive = splits.active.address === address;
+  const submit = () => host.client.call("terminal.close", { terminal: terminal.handle });
+  const done = () => {
+    focusNext?.();
+    if (!wasActive) return;
     if (compact.matches) workspace.backToList();
-    else workspace.open((entries[index + 1] ?? entries[index - 1])?.address);
+    else if (splits.active.address !== address) workspace.open(splits.active.address);
+    else if (!splits.divided) workspace.open((entries[index + 1] ?? entries[index - 1])?.address);
+    else {
+      workspace.rearrange(() => splits.remove(splits.active));
+      workspace.opened.raise();
+    }
   };
   if (terminal.status !== "running") {
-    submit().catch(report);
+    submit().then(done, (error) => error.code === "terminal_not_found" || report(error));
     return;
   }
   const content = [h("p", {}, `This ends “${nameOf(terminal)}” and every program in it.`)];
-  showForm({ title: "Close terminal?", content, action: "Close terminal", dangerous: true, submit });
+  showForm({ title: "Close terminal?", content, action: "Close terminal", dangerous: true, submit, done });
 }
 
 /** Plain text, which wraps to the window, and which a finger can select and a screen reader can browse. */

@@ -1,5 +1,5 @@
-import { pair } from "orca-daemon-client";
-import { load, store } from "./storage.ts";
+import { OrcaClient, pair } from "orca-daemon-client";
+import { load, onStored, store } from "./storage.ts";
 
 export interface Credentials {
   token: string;
@@ -43,6 +43,37 @@ export async function redeem(text: string): Promise<void> {
   const name = `${recognise(BROWSERS) ?? "Browser"} on ${recognise(SYSTEMS) ?? "an unknown system"}`;
   const { token, device } = await pair(DAEMON_URL, { code, name });
   store("credentials", { token, deviceId: device.id } satisfies Credentials);
+}
+
+/** Sign in by a link. A browser that is the owner already stays the one device, and only ends the code. */
+export function followLink(code: string): Promise<void> {
+  const signIn = async () => {
+    if (!(await withdrawAsOwner(code))) await redeem(code);
+  };
+  // Two links that open at once must not both find the browser signed out.
+  return navigator.locks ? navigator.locks.request("orca.sign-in", signIn) : signIn();
+}
+
+async function withdrawAsOwner(code: string): Promise<boolean> {
+  const token = storedCredentials()?.token;
+  if (!token) return false;
+  const client = new OrcaClient({ url: DAEMON_URL, token });
+  try {
+    await client.call("pairing.withdraw", { code });
+    return true;
+  } catch {
+    return false;
+  } finally {
+    client.close();
+  }
+}
+
+/** Hear that another tab has signed in with a token other than `token`. */
+export function onSignInElsewhere(token: string | undefined, listener: () => void): void {
+  onStored("credentials", () => {
+    const stored = storedCredentials();
+    if (stored && stored.token !== token) listener();
+  });
 }
 
 export function forgetCredentials({ token }: Credentials): void {

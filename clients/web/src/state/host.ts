@@ -1,5 +1,11 @@
-import { OrcaClient, type Status, type Terminal } from "orca-daemon-client";
+import { type Changed, OrcaClient, type Status, type Terminal } from "orca-daemon-client";
 import { DAEMON_URL } from "./credentials.ts";
+
+interface HostListener {
+  onState(host: Host): void;
+  /** `change` is absent when the whole list was fetched. */
+  onTerminals(host: Host, change?: Changed): void;
+}
 
 /** The daemon that served the page, or one of its saved environments. */
 export class Host {
@@ -11,16 +17,16 @@ export class Host {
   constructor(
     token: string,
     readonly environment: string | undefined,
-    onChange: () => void,
+    listener: HostListener,
   ) {
     this.client = new OrcaClient({ url: DAEMON_URL, token, environment });
     this.client.onState((state) => {
       if (state.name === "connected") this.status = state.status;
-      onChange();
+      listener.onState(this);
     });
-    this.client.onTerminals((terminals) => {
+    this.client.onTerminals((terminals, change) => {
       this.terminals = terminals;
-      onChange();
+      listener.onTerminals(this, change);
     });
   }
 
@@ -38,5 +44,10 @@ export class Host {
 
   get canControl(): boolean {
     return this.isOwner || this.status?.scope === "control";
+  }
+
+  /** An environment may run an older daemon. */
+  has(capability: string): boolean {
+    return !!this.status?.capabilities.includes(capability);
   }
 }

@@ -2,15 +2,22 @@
 
 const VERSION = 1;
 
-export function load<T>(key: string): T | undefined {
+export function load<T>(key: string, area = localStorage): T | undefined {
   try {
-    const stored = JSON.parse(localStorage.getItem(`orca.${key}`) ?? "null");
+    const stored = JSON.parse(area.getItem(`orca.${key}`) ?? "null");
     return stored?.version === VERSION ? stored.value : undefined;
   } catch {
     return undefined;
   }
 }
 
-export function store(key: string, value: unknown): void {
-  localStorage.setItem(`orca.${key}`, JSON.stringify({ version: VERSION, value }));
+export function store(key: string, value: unknown, area = localStorage): void {
+  area.setItem(`orca.${key}`, JSON.stringify({ version: VERSION, value }));
+}
+
+/** Hear that another tab has stored something under `key`. */
+export function onStored(key: string, listener: () => void): void {
+  addEventListener("storage", (event) => {
+    if (event.key === null || event.key === `orca.${key}`) listener();
+  });
 }

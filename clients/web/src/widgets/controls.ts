@@ -40,7 +40,26 @@ export function field(label: string, control: HTMLElement, hint?: string): HTMLE
   );
 }
 
+export function checkbox(label: string, box: HTMLInputElement, hint?: string): HTMLElement {
+  box.type = "checkbox";
+  return h("label", { className: "check" }, box, h("span", {}, label, hint && h("small", {}, hint)));
+}
+
+/** A box for several lines. Enter submits its form and Shift+Enter breaks the line, except on a touch screen. */
+export function linesBox(properties: Partial<HTMLTextAreaElement> = {}): HTMLTextAreaElement {
+  const box = h("textarea", { className: "lines", rows: 1, ...properties });
+  box.onkeydown = (event) => {
+    const plain = !event.shiftKey && !matchMedia("(pointer: coarse)").matches;
+    if (event.key !== "Enter" || event.isComposing || !(plain || event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    if (!event.repeat) box.form?.requestSubmit();
+  };
+  return box;
+}
+
+/** The address of the app's icon, before any count is put on it. */
+export const ICON = document.querySelector<HTMLLinkElement>("link[rel=icon]")?.href ?? "";
+
 export function logo(): HTMLImageElement {
-  const src = document.querySelector<HTMLLinkElement>("link[rel=icon]")?.href;
-  return h("img", { className: "logo", src, alt: "" });
+  return h("img", { className: "logo", src: ICON, alt: "" });
 }

@@ -26,11 +26,14 @@ interface Form {
   action: string;
   dangerous?: boolean;
   /** The dialog closes once this succeeds. If it throws, the dialog stays and shows the reason. */
-  submit(): unknown;
+  submit(cancelled: AbortSignal): unknown;
+  /** Follows a success, once the dialog has closed. Until then nothing behind it can take the focus. */
+  done?(): void;
 }
 
-export function showForm({ title, content, action, dangerous, submit }: Form): HTMLFormElement {
+export function showForm({ title, content, action, dangerous, submit, done }: Form): HTMLFormElement {
   const problem = problemLine();
+  const closing = new AbortController();
   const confirm = h("button", { className: dangerous ? "danger" : "primary" }, action);
   const cancel = button("Cancel", () => dialog.close());
   const form = h("form", {}, ...content, problem, h("footer", {}, cancel, confirm));
@@ -41,8 +44,9 @@ export function showForm({ title, content, action, dangerous, submit }: Form): H
     confirm.ariaDisabled = "true";
     problem.textContent = "";
     try {
-      await submit();
+      await submit(closing.signal);
       dialog.close();
+      done?.();
     } catch (error) {
       showProblem(problem, error);
     }
@@ -50,5 +54,6 @@ export function showForm({ title, content, action, dangerous, submit }: Form): H
   };
   confirm.autofocus = !form.querySelector("[autofocus]");
   const dialog = showDialog(title, "", form);
+  dialog.addEventListener("close", () => closing.abort());
   return form;
 }

@@ -27,6 +27,13 @@ export function arrange(parent: Element, children: Element[]): void {
   }
 }
 
+/** Set properties, leaving alone those that are right already: even the same value would restyle the element. */
+export function assign<T extends Element>(element: T, properties: Partial<T>): void {
+  for (const name of Object.keys(properties) as (keyof T)[]) {
+    if (element[name] !== properties[name]) element[name] = properties[name] as T[keyof T];
+  }
+}
+
 /** Setting the same text again would make a screen reader repeat a live region. */
 export function setText(element: Element, text: string): void {
   if (element.textContent !== text) element.textContent = text;

@@ -1,0 +1,72 @@
+import { placeOf } from "../state/address.ts";
+import type { Tile } from "../state/splits.ts";
+import type { Entry, Workspace } from "../state/workspace.ts";
+import type { Pane } from "../terminal/pane.ts";
+import { fill, h } from "../widgets/dom.ts";
+import type { Welcome } from "./welcome.ts";
+
+/** One tile of the splits, with the pane of its terminal. */
+export class TileView {
+  readonly element = h("div", { className: "tile" });
+  pane: Pane | undefined;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly tile: Tile,
+    private readonly welcome: Welcome,
+    private readonly newPane: (entry: Entry) => Pane,
+  ) {
+    const activate = () => {
+      if (this.#isActive) return;
+      workspace.rearrange((splits) => {
+        splits.active = tile;
+      });
+    };
+    for (const type of ["focusin", "pointerdown"])
+      this.element.addEventListener(type, activate, { capture: true });
+    fill(this.element, welcome.element);
+  }
+
+  get #isActive(): boolean {
+    return this.workspace.splits.active === this.tile;
+  }
+
+  /** Call once the element is in the page. `force` also updates a pane whose terminal is as it was. */
+  update(force: boolean): void {
+    const { address } = this.tile;
+    const entry = this.workspace.find(address);
+    const before = this.pane?.entry;
+    this.element.classList.toggle("active", this.#isActive);
+    const switched = entry?.address !== before?.address || entry?.host !== before?.host;
+    // A stream ends with its program, so a restarted terminal needs a new pane.
+    if (switched || entry?.terminal.restartedAt !== before?.terminal.restartedAt)
+      this.#replace(entry, switched);
+    else if (entry && (force || entry.terminal !== before?.terminal)) this.pane?.update(entry);
+    if (entry) return;
+    const place = placeOf(address ?? "");
+    const host = place && this.workspace.hosts.find(({ environment }) => environment === place.environment);
+    this.welcome.update(!!host && !host.terminals);
+  }
+
+  /** The user has turned to this tile. */
+  enter(): void {
+    if (this.pane) this.pane.focus();
+    else this.welcome.element.focus();
+  }
+
+  dispose(): void {
+    this.pane?.dispose();
+    this.pane = undefined;
+  }
+
+  #replace(entry: Entry | undefined, switched: boolean): void {
+    const hadFocus = this.element.contains(document.activeElement);
+    this.dispose();
+    const pane = entry && this.newPane(entry);
+    this.pane = pane;
+    fill(this.element, (pane ?? this.welcome).element);
+    if (!pane) return;
+    pane.start({ focus: hadFocus });
+    if (switched && this.#isActive) this.enter();
+  }
+}
