@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.support import stand_in_agent
 from tests.support.pane import accessibility_faults, set_hidden
 
-RESUMABLE = 'resume = ["--continue", "{session}"]' + stand_in_agent.PROFILE
+RESUMABLE = 'resume = ["agent", "--continue", "{session}"]' + stand_in_agent.PROFILE
 
 
 def test_restart_runs_it_again_below_its_old_output(desktop, daemon, create):

@@ -39,7 +39,7 @@ export class Ending {
     this.element.hidden = running && !failure;
     setText(this.#text, running ? failure : endingOf(terminal));
     this.#close.hidden = !host.canControl;
-    this.#again.hidden = running || !host.canControl || !host.status?.capabilities.includes(RESTART);
+    this.#again.hidden = running || !host.canControl || !host.has(RESTART);
     this.#again.title = terminal.restartable ? "Run it again" : "Start a shell in its last folder";
     this.#resume.hidden = this.#again.hidden || !terminal.resumable;
   }

@@ -11,7 +11,7 @@ const SEND_ONCE = "terminal.send-once.v1";
 
 /** A host that predates ids refuses a send that has one. */
 function fitFor({ host }: Entry, input: Input): Input {
-  return host.status?.capabilities.includes(SEND_ONCE) ? input : { ...input, clientMutationId: undefined };
+  return host.has(SEND_ONCE) ? input : { ...input, clientMutationId: undefined };
 }
 
 /** Every terminal's outbox, and a notice for each one that is held. It outlives the panes. */
@@ -63,7 +63,7 @@ export class Undelivered {
   }
 
   async #send(address: string, input: Input): Promise<unknown> {
-    const entry = this.workspace.entries.find((entry) => entry.address === address);
+    const entry = this.workspace.find(address);
     if (!entry) throw new Error("The terminal is closed or out of reach.");
     return entry.host.client.call("terminal.send", {
       terminal: entry.terminal.handle,
