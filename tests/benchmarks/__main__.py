@@ -23,6 +23,7 @@ JOBS = [
     "blocked",
     "working",
     "snapshot",
+    "paint",
     "search",
     "logs",
     "create",

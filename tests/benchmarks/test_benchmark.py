@@ -26,7 +26,7 @@ def benchmark(*arguments):
 
 @pytest.mark.timeout(600)
 def test_the_short_form_fills_the_page_and_leaves_the_rest(tmp_path):
-    for program in ("ttyd", "tmux", "htop", "vim", "node", "ip", "unshare", "nsenter"):
+    for program in ("ttyd", "tmux", "htop", "vim", "node", "chromium", "ip", "unshare", "nsenter"):
         need(program)
     installed_agents()
     original = (ROOT / "docs/performance.md").read_text()

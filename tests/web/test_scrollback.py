@@ -62,7 +62,7 @@ def test_every_row_can_be_seen_above_an_exit_notice_and_in_a_short_window(deskto
     create("job")
     page = desktop.open("job").page
     rows = size_of("job")[1]
-    desktop.enter(rf"printf '\e[2J\e[Hfir%s\e[{rows}Hla%s\e[2H' st st; exit")
+    desktop.enter(rf"printf '\e[?1049h\e[Hfir%s\e[{rows}Hla%s\e[2H' st st; exit")
     expect(desktop.button("Restart")).to_be_visible()
     desktop.until(lambda: in_view(desktop, "first") and in_view(desktop, "last"))
 
@@ -73,6 +73,15 @@ def test_every_row_can_be_seen_above_an_exit_notice_and_in_a_short_window(deskto
     desktop.until(lambda: in_view(desktop, "last"))
     page.mouse.wheel(0, -1000)
     desktop.until(lambda: in_view(desktop, "first"))
+
+
+def test_an_ended_terminal_is_wrapped_anew_in_a_narrow_window(desktop, create):
+    create("job", command=r"seq 50; printf '%0190d-e%s\e[5A' 0 nd", cols=200, rows=60, exitWithCommand=True)
+    expect(desktop.row("job")).to_contain_text("Exited 0")
+    desktop.open("job", showing="-end")
+    desktop.until(lambda: in_view(desktop, "-end") and len(desktop.lines()) < 60)
+    expect(desktop.screen).to_have_css("font-size", "14px")
+    assert "".join(desktop.lines()).endswith(f"4950{'0' * 190}-end")
 
 
 def test_commands_show_their_status_and_can_be_gone_to_and_copied(desktop, daemon, create):

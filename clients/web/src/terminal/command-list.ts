@@ -15,6 +15,7 @@ function statusOf({ running, exitCode }: Command): [tone: string, label: string]
 
 function durationOf({ durationMs }: Command): string {
   if (durationMs === null) return "";
+  if (durationMs < 1000) return `${Math.round(durationMs)}ms`;
   const seconds = Math.round(durationMs / 1000);
   const minutes = Math.floor(seconds / 60);
   if (minutes >= 60) return `${Math.floor(minutes / 60)}h ${minutes % 60}m`;

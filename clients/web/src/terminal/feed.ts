@@ -1,11 +1,12 @@
 import type { Terminal } from "@xterm/xterm";
-import type { StreamEvent, TerminalStream } from "orca-daemon-client";
+import type { StreamEvent, TerminalStream, Viewport } from "orca-daemon-client";
 import type { Entry } from "../state/workspace.ts";
 import { messageOf } from "../widgets/problem.ts";
 import { toast } from "../widgets/toast.ts";
 import type { Input } from "./input.ts";
 import { type Place, placeOf, returnTo } from "./place.ts";
-import { play } from "./playback.ts";
+import { parkCursor, play } from "./playback.ts";
+import { sameSize } from "./shared-size.ts";
 
 /** Small, because whatever is in flight has to be parsed before the answer to a Ctrl-C can show. */
 const WINDOW_BYTES = 32 * 1024;
@@ -32,11 +33,14 @@ export class Feed {
   /** The place to return to once the emulator has been filled. */
   #place: Place | undefined;
   #closed = false;
+  /** The program has ended, and all of its output has been drawn. */
+  #over = false;
+  #rewrapped = false;
 
   constructor(
     private readonly entry: () => Entry,
     private readonly emulator: Terminal,
-    private readonly onFailure: () => void,
+    private readonly onEnd: () => void,
   ) {
     this.#place = placesLeft.get(entry().address);
     this.stream = this.#subscribe();
@@ -58,6 +62,19 @@ export class Feed {
     if (offset - (stream.offset ?? offset) > MOST_LAG_BYTES) stream.skipAhead();
   }
 
+  /**
+   * The daemon does not resize an ended terminal. So one that is `cramped` is wrapped anew here, and from then
+   * on follows its pane. The last screen of a full-screen program cannot be wrapped.
+   */
+  async rewrap({ cols, rows }: Viewport, cramped: boolean): Promise<void> {
+    if (!this.#over || this.emulator.buffer.active.type !== "normal") return;
+    this.#rewrapped ||= cramped;
+    if (!this.#rewrapped || sameSize(this.emulator, { cols, rows })) return;
+    const { stream } = this;
+    await parkCursor(this.emulator);
+    if (!this.#closed && stream === this.stream) await this.#play({ type: "resized", cols, rows, offset: 0 });
+  }
+
   close(): void {
     this.#closed = true;
     this.stream.close();
@@ -71,6 +88,7 @@ export class Feed {
     const stream = host.client.stream(terminal.handle, { window: WINDOW_BYTES });
     this.#restartedAt = terminal.restartedAt;
     this.failure = "";
+    this.#over = this.#rewrapped = false;
     this.#read(stream).catch((error) => this.#fail(messageOf(error)));
     return stream;
   }
@@ -83,8 +101,16 @@ export class Feed {
       const quiet = activity === "idle" || status !== "running";
       stale = quiet && event.type === "output" ? stale + event.data.length : 0;
       if (stale > MOST_STALE_BYTES) stream.skipAhead();
-      if (event.type === "inputRejected") toast(`The terminal did not take your input (${event.code}).`);
-      if (event.type === "ended") this.#fail(`The output stopped (${event.reason}). Reload to carry on.`);
+      if (stream === this.stream && !this.#closed) this.#tell(event);
+    }
+  }
+
+  #tell(event: StreamEvent): void {
+    if (event.type === "inputRejected") toast(`The terminal did not take your input (${event.code}).`);
+    if (event.type === "ended") this.#fail(`The output stopped (${event.reason}). Reload to carry on.`);
+    if (event.type === "exited" && !event.restarted) {
+      this.#over = true;
+      this.onEnd();
     }
   }
 
@@ -100,6 +126,6 @@ export class Feed {
 
   #fail(reason: string): void {
     this.failure = reason;
-    if (!this.#closed) this.onFailure();
+    if (!this.#closed) this.onEnd();
   }
 }

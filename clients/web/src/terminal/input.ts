@@ -8,11 +8,6 @@ export type Input = Pick<
 /** A message may be 4 MiB, and the rest of the call needs some of that. */
 const MOST_PASTE_BYTES = 4_000_000;
 
-/** Not `crypto.randomUUID`, which a page on plain HTTP does not have. */
-export function newMutationId(): string {
-  return crypto.getRandomValues(new Uint32Array(3)).join("-");
-}
-
 export function asksForPassword({ program }: Terminal): boolean {
   return program?.state === "blocked" && program.reason === "auth";
 }

@@ -1,6 +1,7 @@
 import { OrcaError } from "orca-daemon-client";
+import { randomId } from "../state/random-id.ts";
 import { messageOf } from "../widgets/problem.ts";
-import { type Input, newMutationId, partsOf } from "./input.ts";
+import { type Input, partsOf } from "./input.ts";
 
 export type Send = (input: Input) => Promise<unknown>;
 
@@ -29,7 +30,7 @@ export class Outbox {
 
   add(input: Input, send: Send): void {
     this.#send = send;
-    for (const part of partsOf(input)) this.inputs.push({ ...part, clientMutationId: newMutationId() });
+    for (const part of partsOf(input)) this.inputs.push({ ...part, clientMutationId: randomId() });
     this.#advance();
   }
 

@@ -49,7 +49,7 @@ export class Pane {
   ) {
     const { signal } = this.#life;
     this.#view = new View(this.#entry, () => this.#onViewChange(), signal);
-    this.#feed = new Feed(this.#entry, this.#view.emulator, () => this.update(this.entry));
+    this.#feed = new Feed(this.#entry, this.#view.emulator, () => this.#onOutputEnd());
     this.#size = new SharedSize(this.#entry, () => this.#feed.stream, signal);
     this.#header = new PaneHeader(
       () => workspace.backToList(),
@@ -141,8 +141,14 @@ export class Pane {
   #onViewChange(): void {
     const { viewport } = this.#view.stage;
     if (viewport) this.#size.want(viewport);
+    if (viewport) void this.#feed.rewrap(viewport, this.#view.stage.cramped);
     this.#watching?.update();
     this.#drawHeader();
+  }
+
+  #onOutputEnd(): void {
+    this.update(this.entry);
+    this.#view.stage.layOut();
   }
 
   #fit(): void {

@@ -25,3 +25,14 @@ export async function play(emulator: Terminal, event: StreamEvent): Promise<void
     await write(event.ansi);
   }
 }
+
+/**
+ * Make an emulator whose program has ended safe to resize here. xterm.js drops rows under the cursor, and cuts
+ * the cursor's own, since it expects a program to draw them again. So the cursor goes below all the text.
+ */
+export async function parkCursor(emulator: Terminal): Promise<void> {
+  const { active } = emulator.buffer;
+  let row = emulator.rows;
+  while (row > 1 && !active.getLine(active.baseY + row - 1)?.translateToString(true)) row--;
+  await new Promise<void>((resolve) => emulator.write(`\x18\x1b[r\x1b[?25l\x1b[${row}H\r\n`, resolve));
+}

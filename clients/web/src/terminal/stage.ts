@@ -7,6 +7,8 @@ import { Panning } from "./panning.ts";
 import { scrollToRow } from "./place.ts";
 
 const SMALLEST_FONT = { phone: 12, desktop: 8, shrunkToFit: 2 };
+/** Down to this share of its size, text is better shrunk than wrapped anew. */
+const SLIGHT_SHRINK = 0.85;
 const FONT_STEP = 0.25;
 const SCROLLBAR_WIDTH = 14;
 
@@ -72,6 +74,12 @@ export class Stage {
       width: Number.parseFloat(width) / this.emulator.cols,
       height: Number.parseFloat(height) / this.emulator.rows,
     };
+  }
+
+  /** Whether the terminal is much larger than what would fit. */
+  get cramped(): boolean {
+    const { cols, rows } = this.emulator;
+    return !!this.viewport && Math.min(this.viewport.cols / cols, this.viewport.rows / rows) < SLIGHT_SHRINK;
   }
 
   layOut(): void {
