@@ -10,7 +10,7 @@ from tests.support.rpc import DEADLINE
 
 class Cable:
     def __init__(self, url=None):
-        self.target = url
+        self.target = url  # or the path of a Unix socket
         self.attempts = 0
         self.cut_after = None  # bytes from the host, on each connection
         self._plugged = True
@@ -59,8 +59,11 @@ class Cable:
         with self._changed:
             self.attempts += 1
             self._changed.notify_all()
-            far = socket.socket()
-            if not self._plugged or far.connect_ex(("127.0.0.1", urlsplit(self.target).port)):
+            by_path = str(self.target).startswith("/")
+            far = socket.socket(socket.AF_UNIX if by_path else socket.AF_INET)
+            if not self._plugged or far.connect_ex(
+                self.target if by_path else ("127.0.0.1", urlsplit(self.target).port)
+            ):
                 _end(near, far)
                 return
             self._ends |= {near, far}

@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support import stand_in_agent
 from tests.support.browser import CHROMIUM_FLAGS, DESKTOP, PHONE, App, prepare_clients
 from tests.support.programs import need
 
@@ -62,6 +63,27 @@ def pair_phone(visit, daemon):
 def create(daemon):
     """Create a terminal that other calls can name by its title."""
     return lambda title, **params: daemon.call("terminal.create", title=title, **params)["terminal"]["handle"]
+
+
+@pytest.fixture
+def agent(daemon, create, tmp_path):
+    """Start the stand-in agent, and give it a prompt if there is one."""
+    program = stand_in_agent.install(tmp_path, daemon)
+
+    def agent(title, prompt=None):
+        handle = create(title, argv=[program], hooks=True)
+        daemon.call("terminal.wait", terminal=handle, for_="settled")
+        if prompt:
+            daemon.call("terminal.prompt", terminal=handle, text=prompt, wait=True)
+        return handle
+
+    return agent
+
+
+@pytest.fixture
+def far(new_daemon):
+    """Another machine's daemon, not yet an environment."""
+    return new_daemon().start("--listen", "127.0.0.1:0")
 
 
 @pytest.fixture

@@ -143,11 +143,9 @@ def test_screen_reader_mode_exposes_the_output(desktop, create):
     expect(desktop.page.get_by_role("listitem").filter(has_text="spoken-2")).to_have_count(1)
 
 
-def test_a_saved_environment_is_reached_through_the_relay(desktop, daemon, new_daemon):
-    far = new_daemon().start("--listen", "127.0.0.1:0")
+def test_a_saved_environment_is_reached_through_the_relay(desktop, daemon, far):
     code = far.call("pairing.create")["code"]
     assert daemon.cli("environment", "add", "--name", "build-box", "--pairing-code", code).returncode == 0
-    desktop.page.reload()
     heading = desktop.page.get_by_role("heading", name="build-box")
     expect(heading).to_contain_text("Connected")
 

@@ -28,6 +28,8 @@ export class TerminalList {
       const first = this.#rows.querySelector<HTMLElement>(".row")?.dataset.address;
       if (event.key !== "Enter" || event.isComposing || !first) return;
       event.preventDefault();
+      this.#filter.value = "";
+      this.#regroup();
       actions.open(first, event.altKey);
     };
     this.#rows.addEventListener("focusin", ({ target }) => {

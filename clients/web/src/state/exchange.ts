@@ -31,6 +31,8 @@ export class Exchange {
   /** The user's answer has let the program go on. */
   settled = false;
   #repliedAt = 0;
+  /** The latest reply only moved a menu's pointer. */
+  #moved = false;
   #sending = false;
   #stale = false;
   #refreshing = false;
@@ -68,6 +70,7 @@ export class Exchange {
     const { host, terminal } = this.entry;
     this.#sending = true;
     this.#repliedAt = Date.now();
+    this.#moved = ["Up", "Down"].includes(String(reply.keys));
     try {
       return (await host.client.call("terminal.send", { terminal: terminal.handle, ...reply, ifDialog }))
         .warnings;
@@ -139,7 +142,9 @@ export class Exchange {
     if (!before || before.dialogId === next.dialogId) return;
     const sameQuestion =
       before.program?.since === next.program?.since && before.program?.message === next.program?.message;
-    const echo = sameQuestion && Date.now() - this.#repliedAt < ECHO_MS;
+    // Two dialogs in a row can have the same state and message, so only an arrow may change the text.
+    const sameText = before.lines.join() === next.lines.join();
+    const echo = sameQuestion && (sameText || this.#moved) && Date.now() - this.#repliedAt < ECHO_MS;
     this.replaced = !!next.dialogId && (this.replaced || !echo);
     this.settled = !next.dialogId && this.#repliedAt > 0;
     if (!sameQuestion) this.#repliedAt = 0;

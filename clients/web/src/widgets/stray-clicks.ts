@@ -11,5 +11,5 @@ export function ignoreStrayClicks(): void {
     event.preventDefault();
     event.stopPropagation();
   };
-  addEventListener("click", listener, { capture: true });
+  for (const type of ["mousedown", "click"] as const) addEventListener(type, listener, { capture: true });
 }
