@@ -23,7 +23,7 @@ export function startApp(credentials: Credentials, onRevoked: () => void): void 
   const waiting = new Inbox(workspace);
   const commands = (): Commands => commandsOf(workspace, { list, inbox, tiles });
 
-  const undelivered = new Undelivered();
+  const undelivered = new Undelivered(workspace);
   const tiles = new Tiles(workspace, undelivered, commands);
   const inbox = new InboxList(workspace, waiting);
   const list = new TerminalList(workspace, {

@@ -38,9 +38,7 @@ export class TileView {
     const before = this.pane?.entry;
     this.element.classList.toggle("active", this.#isActive);
     const switched = entry?.address !== before?.address || entry?.host !== before?.host;
-    // A stream ends with its program, so a restarted terminal needs a new pane.
-    if (switched || entry?.terminal.restartedAt !== before?.terminal.restartedAt)
-      this.#replace(entry, switched);
+    if (switched) this.#replace(entry);
     else if (entry && (force || entry.terminal !== before?.terminal)) this.pane?.update(entry);
     if (entry) return;
     const place = placeOf(address ?? "");
@@ -59,7 +57,7 @@ export class TileView {
     this.pane = undefined;
   }
 
-  #replace(entry: Entry | undefined, switched: boolean): void {
+  #replace(entry: Entry | undefined): void {
     const hadFocus = this.element.contains(document.activeElement);
     this.dispose();
     const pane = entry && this.newPane(entry);
@@ -67,6 +65,6 @@ export class TileView {
     fill(this.element, (pane ?? this.welcome).element);
     if (!pane) return;
     pane.start({ focus: hadFocus });
-    if (switched && this.#isActive) this.enter();
+    if (this.#isActive) this.enter();
   }
 }
