@@ -30,8 +30,16 @@ def test_display_settings_merge_between_tabs_and_outlast_a_change_of_port(deskto
         return controls[0].input_value(), controls[1].input_value(), controls[2].is_checked()
 
     # As the first release stored them.
-    released = {"theme": "system", "fontSize": 14, "fitWidth": False, "notifications": False, "screenReader": True}
-    desktop.page.evaluate("s => { localStorage['orca.preferences'] = s }", json.dumps({"version": 1, "value": released}))
+    released = {
+        "theme": "system",
+        "fontSize": 14,
+        "fitWidth": False,
+        "notifications": False,
+        "screenReader": True,
+    }
+    desktop.page.evaluate(
+        "s => { localStorage['orca.preferences'] = s }", json.dumps({"version": 1, "value": released})
+    )
     desktop.page.reload()
     other = desktop.new_tab(daemon.url)
     for app in (desktop, other):

@@ -23,7 +23,9 @@ def screen_of(daemon, name):
     return "\n".join(daemon.call("terminal.read", terminal=name)["lines"])
 
 
-def test_it_gathers_every_environment_and_seeing_clears_it_everywhere(desktop, pair_phone, daemon, agent, far):
+def test_it_gathers_every_environment_and_seeing_clears_it_everywhere(
+    desktop, pair_phone, daemon, agent, far
+):
     agent("writer", "Write <i>it</i>")
     agent("broken", "Fail")
     agent("cleaner", "Clean")
@@ -31,7 +33,9 @@ def test_it_gathers_every_environment_and_seeing_clears_it_everywhere(desktop, p
     daemon.call("environment.add", name="box", pairingCode=far.call("pairing.create")["code"])
     page, phone = desktop.page, pair_phone()
     expect(page.locator(".item .name")).to_have_text(["cleaner", "broken", "build", "writer"])
-    expect(desktop.item("cleaner")).to_contain_text(re.compile(r"(now|min)Permission · agentRun rm -r build\?"))
+    expect(desktop.item("cleaner")).to_contain_text(
+        re.compile(r"(now|min)Permission · agentRun rm -r build\?")
+    )
     expect(desktop.item("broken")).to_contain_text("The model is down")
     expect(desktop.item("build")).to_contain_text(" · boxExit status 3")
     expect(desktop.item("writer")).to_contain_text("Done: Write <i>it</i>")

@@ -63,7 +63,9 @@ def test_untitled_terminals_differ_and_the_filter_takes_several_words(desktop, d
     for words, found in {"site CAT": ["cat in site"], "build-box": ["deploy"], "deploy api": []}.items():
         box.fill(words)
         expect(names).to_have_text(found)
-    daemon.call("terminal.rename", terminal=daemon.call("terminal.list")["terminals"][0]["handle"], title="deploy")
+    daemon.call(
+        "terminal.rename", terminal=daemon.call("terminal.list")["terminals"][0]["handle"], title="deploy"
+    )
     expect(names).to_have_text(["deploy"])
     expect(desktop.row("deploy")).to_contain_text("api · sleep")
 

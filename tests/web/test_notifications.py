@@ -72,7 +72,9 @@ def test_the_page_notifies_once_opted_in_but_not_of_the_terminal_in_view(desktop
     expect(desktop.page).to_have_title(re.compile(r"^\(2\) <b>late"))
 
 
-def test_a_push_reaches_the_worker_with_the_page_closed_and_a_tap_opens_its_terminal(desktop, daemon, agent, service):
+def test_a_push_reaches_the_worker_with_the_page_closed_and_a_tap_opens_its_terminal(
+    desktop, daemon, agent, service
+):
     context, browser = desktop.page.context, service.browser()
     context.add_init_script(f"({SUBSCRIBE_WITH})({json.dumps(browser.subscription)})")
     desktop.page.reload()
@@ -101,7 +103,9 @@ def test_a_push_reaches_the_worker_with_the_page_closed_and_a_tap_opens_its_term
 
     worker.evaluate(NOTE_NOTIFICATIONS)
     session, registrations = context.new_cdp_session(desktop.page), []
-    session.on("ServiceWorker.workerRegistrationUpdated", lambda event: registrations.extend(event["registrations"]))
+    session.on(
+        "ServiceWorker.workerRegistrationUpdated", lambda event: registrations.extend(event["registrations"])
+    )
     session.send("ServiceWorker.enable")
     registration = desktop.until(lambda: registrations)[0]["registrationId"]
     push = {"origin": daemon.url, "registrationId": registration, "data": json.dumps(message)}

@@ -3,9 +3,12 @@
 import pytest
 from selenium.webdriver.common.keys import Keys
 
-from tests.support import stand_in_agent, webdriver
+from tests.support import webdriver
 from tests.support.pane import Recorder
 from tests.support.webdriver import Window
+
+# Selenium's own class for WebKitGTK causes it.
+pytestmark = pytest.mark.filterwarnings("ignore:setting remote_server_addr")
 
 
 @pytest.fixture(scope="module", params=[webdriver.firefox, webdriver.webkit], ids=["firefox", "webkit"])
@@ -30,9 +33,9 @@ def open_window(driver, daemon):
 
 
 @pytest.mark.parametrize("listener", ["local", "tls"])
-def test_sign_in_open_type_create_and_answer(open_window, daemon, create, tmp_path, size_of, listener):
+def test_sign_in_open_type_create_and_answer(open_window, daemon, create, agent, size_of, listener):
     create("work", cols=50, rows=10)
-    create("fix", argv=[stand_in_agent.install(tmp_path, daemon)], hooks=True)
+    agent("fix")
     url = daemon.call("ui.link" if listener == "local" else "pairing.create")["url"]
     assert url.startswith("https:") == (listener == "tls")
     window = open_window(url)
@@ -62,8 +65,8 @@ def test_sign_in_open_type_create_and_answer(open_window, daemon, create, tmp_pa
     window.sees("Done: Clean up", "body")
 
 
-def test_a_phone_pairs_over_tls_and_prompts_an_agent(open_window, daemon, create, tmp_path, size_of):
-    create("fix", argv=[stand_in_agent.install(tmp_path, daemon)], hooks=True, cols=200, rows=30)
+def test_a_phone_pairs_over_tls_and_prompts_an_agent(open_window, daemon, agent, size_of):
+    daemon.call("terminal.resize", terminal=agent("fix"), cols=200, rows=30)
     pairing = daemon.call("pairing.create")
     window = open_window(daemon.ready["remoteUrl"], size=(500, 800))
     window.until(lambda: window.driver.find_elements("css selector", ".sign-in input"))[0].send_keys(
@@ -71,7 +74,6 @@ def test_a_phone_pairs_over_tls_and_prompts_an_agent(open_window, daemon, create
     )
     window.click("Pair this device")
     window.click("fix", ".row")
-    daemon.call("terminal.wait", terminal="fix", for_="settled")
     window.find("Prompt").send_keys("Clean up")
     window.reload()
     window.click("Send")

@@ -78,6 +78,22 @@ def test_a_terminal_is_looked_at_and_seen_only_while_someone_is_there(desktop, d
         desktop.until(lambda: news() is None and looks()[-1])
 
 
+def test_news_in_another_split_stays_until_the_user_turns_to_it(desktop, daemon, create):
+    for name in ("left", "right"):
+        create(name)
+    page = desktop.open("left").page
+    page.keyboard.press("Control+Shift+D")
+    desktop.row("right").click()
+    expect(desktop.tile("right").get_by_label("Terminal input")).to_be_focused()
+    daemon.call("terminal.run", terminal="left", command=r"printf '\e]9;news\a'")
+    expect(desktop.item("left")).to_be_visible()
+    desktop.enter("echo $((6*7))")
+    expect(desktop.tile("right")).to_contain_text("42")
+    assert daemon.call("terminal.show", terminal="left")["terminal"]["notification"] == "news"
+    page.keyboard.press("Control+Shift+ArrowLeft")
+    expect(desktop.item("left")).to_have_count(0)
+
+
 def test_the_keyboard_gets_out_of_a_terminal_and_back_in(desktop, create):
     create("work")
     page = desktop.open("work").page

@@ -6,7 +6,6 @@ import sys
 import segno
 from playwright.sync_api import expect
 
-from tests.support import stand_in_agent
 from tests.support.browser import PHONE
 from tests.support.pane import Recorder, in_view, set_hidden
 from tests.support.programs import need
@@ -142,10 +141,9 @@ def test_a_second_tap_on_send_sends_nothing_and_ctrl_does_not_linger(pair_phone,
     recorder.gets(phone, "\x12\x1b[200~hello\x1b[201~\r\x1b[A3\r")
 
 
-def test_an_agents_answer_is_wrapped_and_its_screen_is_readable(pair_phone, daemon, create, tmp_path):
-    create("fix", argv=[stand_in_agent.install(tmp_path, daemon)], hooks=True, cols=200, rows=30)
+def test_an_agents_answer_is_wrapped_and_its_screen_is_readable(pair_phone, daemon, agent):
+    daemon.call("terminal.resize", terminal=agent("fix"), cols=200, rows=30)
     phone = pair_phone().open("fix", showing=">")
-    daemon.call("terminal.wait", terminal="fix", for_="settled")
     prompt = "Explain <b>this</b> " + "at length " * 15 + "please"
     submit(phone, prompt)
     answer = phone.page.get_by_role("group", name="The answer's text")

@@ -1,5 +1,6 @@
 """A real coding agent, started and supervised from the UI. The browser reaches its sandbox by a socket."""
 
+import re
 import sys
 
 import pytest
@@ -8,6 +9,7 @@ from playwright.sync_api import expect
 from orca_daemon.protocol.local.home import Home
 from tests.agents.conversation import PATIENCE_MS
 from tests.agents.sandbox import Sandbox
+from tests.support.browser import PHONE
 from tests.support.cable import Cable
 
 pytestmark = [
@@ -79,3 +81,44 @@ def test_claude_code_from_its_first_prompt_to_a_follow_up(visit, daemon, sandbox
         answer("Yes", closed)
         read("-END")
         assert (sandbox.project / "made.txt").exists()
+
+
+def test_a_phone_prompts_claude_code_and_refuses_a_command_by_its_number(visit, daemon, sandbox):
+    def call(verb, **params):
+        return daemon.call(f"terminal.{verb}", terminal="fix", **params)
+
+    def screen():
+        return "\n".join(call("read", screen=True)["lines"])
+
+    argv = ["claude", "--permission-mode", "manual"]
+    daemon.call("terminal.create", title="fix", argv=argv, cwd=str(sandbox.project), hooks=True)
+    call("wait", for_="blocked", timeoutMs=PATIENCE_MS)
+    with Cable(Home(str(daemon.home)).socket_path()) as cable:
+        phone = visit(f"http://{cable.address}/#{daemon.call('ui.link')['url'].partition('#')[2]}", PHONE)
+        box = phone.open("fix", showing="trust").page.get_by_label("Prompt")
+
+        def submit(text):
+            box.fill(text)
+            phone.button("Send").tap()
+
+        def repeat(action, until):
+            """An agent ignores keys for a moment after it draws a dialog, so a person presses again."""
+            for _ in range(20):
+                action()
+                phone.page.wait_for_timeout(1000)
+                if until():
+                    return
+            raise AssertionError(screen())
+
+        repeat(phone.button("Down").tap, lambda: "❯ Yes, I trust" in screen())
+        repeat(phone.button("Enter").tap, lambda: "I trust" not in screen())
+        phone.until(lambda: call("show")["terminal"]["program"]["state"] == "idle")
+        submit("DOSAY hello")
+        expect(phone.page.locator(".pane .answer")).to_contain_text("hello", timeout=PATIENCE_MS)
+
+        submit("Make a file DOTOOL")
+        expect(box).to_have_attribute("placeholder", "Answer the question", timeout=PATIENCE_MS)
+        number = phone.until(lambda: re.search(r"(\d)\. No", screen()))[1]
+        repeat(lambda: submit(number), lambda: f"{number}. No" not in screen())
+        call("wait", for_="settled", timeoutMs=PATIENCE_MS)
+        assert not (sandbox.project / "made.txt").exists()

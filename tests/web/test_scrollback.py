@@ -84,6 +84,17 @@ def test_an_ended_terminal_is_wrapped_anew_in_a_narrow_window(desktop, create):
     assert "".join(desktop.lines()).endswith(f"4950{'0' * 190}-end")
 
 
+def test_a_match_that_only_the_log_has_is_shown_among_its_lines(desktop, daemon, create):
+    create("log", command="seq 3; echo needle-$((1+1)); seq 10000", log=True)
+    daemon.call("terminal.wait", terminal="log", for_="text", pattern="^10000")
+    desktop.page.keyboard.press("Control+Shift+G")
+    desktop.page.get_by_label("Text to find").fill("needle-2")
+    desktop.dialog.locator("mark").click()
+    excerpt = desktop.page.get_by_role("dialog", name="log", exact=True)
+    expect(excerpt.locator("mark")).to_have_text("needle-2")
+    assert "\n2\n3\nneedle-2\n1\n2\n" in excerpt.text_content()
+
+
 def test_commands_show_their_status_and_can_be_gone_to_and_copied(desktop, daemon, create):
     create("work")
     (daemon.user_home / "job").write_text(

@@ -85,6 +85,27 @@ test("input keeps its order and brings the viewport with it", async (t) => {
   assert.throws(() => stream.write(Buffer.from("x")), { code: "runtime_unavailable" });
 });
 
+test("a stream without its viewport gives the size back and carries on", async (t) => {
+  const client = connect(t);
+  const handle = await create(client, { cols: 90, rows: 20 });
+  const stream = client.stream(handle, { viewport: { cols: 50, rows: 11 } });
+  const events = stream[Symbol.asyncIterator]();
+  const until = async (type, cols) => {
+    for (;;) {
+      const { value } = await events.next();
+      if (value.type === type && value.cols === cols) return;
+    }
+  };
+  await until("reset", 90);
+  await stream.send({ text: "" });
+  await until("resized", 50);
+  stream.setViewport(undefined);
+  await until("resized", 90);
+  await stream.send({ text: "stty size\r" });
+  const { text } = await read({ [Symbol.asyncIterator]: () => events }, { wanted: "20 90" });
+  assert.ok(text.includes("20 90"));
+});
+
 test("skipping ahead gives a reset in place of the backlog", async (t) => {
   const client = connect(t);
   const handle = await create(client, { command: "seq 200000; exit" });

@@ -20,8 +20,6 @@ const placesLeft = new Map<string, Place>();
 
 /** Keeps an emulator showing its terminal, through resizes, resets and restarts, at the same place. */
 export class Feed {
-  /** A stream ends with its program, so this is a new one after a restart. */
-  stream: TerminalStream;
   /** Why the output has stopped, if the terminal has not ended. */
   failure = "";
   #onDrawn!: () => void;
@@ -29,6 +27,7 @@ export class Feed {
   readonly drawn = new Promise<void>((resolve) => {
     this.#onDrawn = resolve;
   });
+  #stream: TerminalStream | undefined;
   #restartedAt: string | null | undefined;
   /** The place to return to once the emulator has been filled. */
   #place: Place | undefined;
@@ -43,14 +42,23 @@ export class Feed {
     private readonly onEnd: () => void,
   ) {
     this.#place = placesLeft.get(entry().address);
-    this.stream = this.#subscribe();
+  }
+
+  /**
+   * It starts at its first use, so that a pane can resize the terminal first and get a screen of the right size.
+   * A stream ends with its program, so this is a new one after a restart.
+   */
+  get stream(): TerminalStream {
+    this.#stream ??= this.#subscribe();
+    return this.#stream;
   }
 
   /** Start on the new program's output if the terminal has been restarted, and say whether it has. */
   followRestart(): boolean {
+    const { stream } = this;
     if (this.entry().terminal.restartedAt === this.#restartedAt) return false;
-    this.stream.close();
-    this.stream = this.#subscribe();
+    stream.close();
+    this.#stream = this.#subscribe();
     return true;
   }
 
@@ -77,7 +85,7 @@ export class Feed {
 
   close(): void {
     this.#closed = true;
-    this.stream.close();
+    this.#stream?.close();
     const place = this.#place ?? placeOf(this.emulator);
     if (place) placesLeft.set(this.entry().address, place);
     else placesLeft.delete(this.entry().address);

@@ -65,11 +65,14 @@ export class SharedSize {
 
   apply(): void {
     if (!this.#wanted) return;
-    const { host, terminal } = this.entry();
-    this.#offer();
     this.#applied = true;
-    if (!this.mayResize || handheld.matches) return;
-    host.client.call("terminal.resize", { terminal: terminal.handle, ...this.#wanted }).catch((error) => {
+    if (this.mayResize && !handheld.matches) this.#resize(this.#wanted);
+    this.#offer();
+  }
+
+  #resize(size: Viewport): void {
+    const { host, terminal } = this.entry();
+    host.client.call("terminal.resize", { terminal: terminal.handle, ...size }).catch((error) => {
       if (!host.connected || error.code === "outcome_unknown") this.#applied = false;
       else if (error.code !== "terminal_exited") report(error);
     });
