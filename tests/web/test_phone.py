@@ -116,7 +116,6 @@ def test_a_number_from_the_box_picks_that_choice_and_no_enter_follows(pair_phone
     expect(phone.page.get_by_label("Prompt")).to_have_value("no, leave it")
     submit(phone, "3")
     phone.sees("got b'3'")
-    expect(phone.page.get_by_text("the rest was withheld")).to_be_visible()
     phone.button("Esc").tap()
     phone.sees("Question 3")
     assert [line for line in phone.lines() if "got" in line] == ["got b'3'", r"got b'\x1b'"]

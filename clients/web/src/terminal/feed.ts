@@ -7,6 +7,7 @@ import type { Input } from "./input.ts";
 import { type Place, placeOf, returnTo } from "./place.ts";
 import { parkCursor, play } from "./playback.ts";
 import { sameSize } from "./shared-size.ts";
+import { isChoice } from "./submission.ts";
 
 /** Small, because whatever is in flight has to be parsed before the answer to a Ctrl-C can show. */
 const WINDOW_BYTES = 32 * 1024;
@@ -65,7 +66,7 @@ export class Feed {
   async send(input: Input): Promise<void> {
     const { stream } = this;
     const { offset, warnings } = await stream.send(input);
-    for (const warning of warnings) toast(warning);
+    if (!isChoice(input)) for (const warning of warnings) toast(warning);
     // Someone who types wants the present, and a flood can leave megabytes between it and the screen.
     if (offset - (stream.offset ?? offset) > MOST_LAG_BYTES) stream.skipAhead();
   }

@@ -4,6 +4,11 @@ import type { Input } from "./input.ts";
 /** A menu takes its choice as a key. It would ignore a paste, and take the Enter for its default. */
 const CHOICE = /^(\S|\d\d)$/u;
 
+/** Whether it answers a dialog with a key. The daemon then warns that it left the Enter out, as it should. */
+export function isChoice({ ifDialog, text }: Input): boolean {
+  return !!ifDialog && CHOICE.test(text ?? "");
+}
+
 /** The input that submits `text` to whatever now reads the terminal. Throws if that would pick the wrong thing. */
 export async function submissionOf({ host, terminal }: Entry, text: string): Promise<Input> {
   const choice = CHOICE.test(text.trim()) ? text.trim() : undefined;
