@@ -1,6 +1,6 @@
-// The widths that the web UI gives xterm.js: see clients/web/src/terminal/widths.ts.
+// The widths that the web UI gives xterm.js: see clients/web/src/terminal/screen/widths.ts.
 const { Unicode11Addon } = require("@xterm/addon-unicode11");
-const newerEmoji = require("../../clients/web/src/terminal/newer-emoji.json");
+const newerEmoji = require("../../clients/web/src/terminal/screen/newer-emoji.json");
 
 const ranges = newerEmoji.map((range) => range.split("-").map((code) => parseInt(code, 16)));
 

@@ -3,8 +3,8 @@ import type { Viewport } from "orca-daemon-client";
 import { handheld } from "../app/layout.ts";
 import { preferences } from "../state/preferences.ts";
 import { h } from "../widgets/dom.ts";
-import { Panning } from "./panning.ts";
-import { scrollToRow } from "./place.ts";
+import { Panning } from "./screen/panning.ts";
+import { scrollToRow } from "./screen/place.ts";
 
 const SMALLEST_FONT = { phone: 12, desktop: 8, shrunkToFit: 2 };
 /** Down to this share of its size, text is better shrunk than wrapped anew. */

@@ -1,11 +1,11 @@
 import { nameOf } from "../state/labels.ts";
 import type { Entry, Workspace } from "../state/workspace.ts";
 import { h } from "../widgets/dom.ts";
-import { HeldNotice } from "./held-notice.ts";
-import { asksForPassword, type Input } from "./input.ts";
-import { drafts } from "./kept.ts";
-import { Outbox, type Send } from "./outbox.ts";
-import { StoredOutbox, unsent } from "./stored-outbox.ts";
+import { HeldNotice } from "./input/held-notice.ts";
+import { asksForPassword, type Input } from "./input/input.ts";
+import { drafts } from "./input/kept.ts";
+import { Outbox, type Send } from "./input/outbox.ts";
+import { StoredOutbox, unsent } from "./input/stored-outbox.ts";
 
 const SEND_ONCE = "terminal.send-once.v1";
 

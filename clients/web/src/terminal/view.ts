@@ -5,14 +5,14 @@ import type { Entry } from "../state/workspace.ts";
 import { copy } from "../widgets/clipboard.ts";
 import { h } from "../widgets/dom.ts";
 import { report } from "../widgets/toast.ts";
-import { CommandHistory } from "./command-history.ts";
-import { CommandList, nameOfCommand } from "./command-list.ts";
-import { applyPreferences, createEmulator } from "./emulator.ts";
-import { showAround, showExcerpt } from "./excerpt.ts";
-import { followLinks } from "./links.ts";
-import { Reader } from "./reader.ts";
-import { findCommand, revealMatch } from "./reveal.ts";
-import { SearchBar } from "./search.ts";
+import { CommandHistory } from "./history/command-history.ts";
+import { CommandList, nameOfCommand } from "./history/command-list.ts";
+import { showAround, showExcerpt } from "./history/excerpt.ts";
+import { Reader } from "./history/reader.ts";
+import { findCommand, revealMatch } from "./history/reveal.ts";
+import { SearchBar } from "./history/search.ts";
+import { followLinks } from "./input/links.ts";
+import { applyPreferences, createEmulator } from "./screen/emulator.ts";
 import { Stage } from "./stage.ts";
 
 /** A terminal's text and the ways to move about in it: the screen, the plain text, search and commands. */

@@ -1,5 +1,5 @@
 import type { Terminal } from "@xterm/xterm";
-import type { Entry } from "../state/workspace.ts";
+import type { Entry } from "../../state/workspace.ts";
 
 const MAC = /Mac/.test(navigator.userAgent);
 const FOCUS_REPORTS = { focus: "\x1b[I", blur: "\x1b[O" };

@@ -1,6 +1,6 @@
 import type { Terminal } from "@xterm/xterm";
-import { h, setText } from "../widgets/dom.ts";
-import { linesOf, withoutBlankEnd } from "./lines.ts";
+import { h, setText } from "../../widgets/dom.ts";
+import { linesOf, withoutBlankEnd } from "../screen/lines.ts";
 
 const REFRESH_MS = 250;
 /** The browser lays out only the blocks that have changed. */

@@ -1,5 +1,5 @@
 import type { Terminal } from "@xterm/xterm";
-import type { Stage } from "./stage.ts";
+import type { Stage } from "../stage.ts";
 
 const TAP_SLOP_PX = 8;
 const GLIDE_DECAY_MS = 300;

@@ -1,6 +1,6 @@
 import { type ITheme, Terminal } from "@xterm/xterm";
-import { colour, isLight } from "../app/theme.ts";
-import { preferences } from "../state/preferences.ts";
+import { colour, isLight } from "../../app/theme.ts";
+import { preferences } from "../../state/preferences.ts";
 import { ignoreQueries } from "./queries.ts";
 import { useDaemonWidths } from "./widths.ts";
 

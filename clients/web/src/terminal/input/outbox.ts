@@ -1,6 +1,6 @@
 import { OrcaError } from "orca-daemon-client";
-import { randomId } from "../state/random-id.ts";
-import { messageOf } from "../widgets/problem.ts";
+import { randomId } from "../../state/random-id.ts";
+import { messageOf } from "../../widgets/problem.ts";
 import { type Input, partsOf } from "./input.ts";
 
 export type Send = (input: Input) => Promise<unknown>;

@@ -1,6 +1,6 @@
-import { copy } from "../widgets/clipboard.ts";
-import { button } from "../widgets/controls.ts";
-import { h, setText } from "../widgets/dom.ts";
+import { copy } from "../../widgets/clipboard.ts";
+import { button } from "../../widgets/controls.ts";
+import { h, setText } from "../../widgets/dom.ts";
 import { lengthOf, textOf } from "./input.ts";
 import type { Outbox } from "./outbox.ts";
 

@@ -1,10 +1,10 @@
 import type { Command } from "orca-daemon-client";
-import { keysOf } from "../app/shortcuts.ts";
-import { copy } from "../widgets/clipboard.ts";
-import { iconButton } from "../widgets/controls.ts";
-import { arrange, h, setText } from "../widgets/dom.ts";
-import { messageOf } from "../widgets/problem.ts";
-import { report, toast } from "../widgets/toast.ts";
+import { keysOf } from "../../app/shortcuts.ts";
+import { copy } from "../../widgets/clipboard.ts";
+import { iconButton } from "../../widgets/controls.ts";
+import { arrange, h, setText } from "../../widgets/dom.ts";
+import { messageOf } from "../../widgets/problem.ts";
+import { report, toast } from "../../widgets/toast.ts";
 import type { CommandHistory } from "./command-history.ts";
 
 function statusOf({ running, exitCode }: Command): [tone: string, label: string] {

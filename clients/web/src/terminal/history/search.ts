@@ -1,9 +1,9 @@
 import type { Terminal } from "@xterm/xterm";
-import { colour } from "../app/theme.ts";
-import { button, iconButton, literal } from "../widgets/controls.ts";
-import { h, setText } from "../widgets/dom.ts";
+import { colour } from "../../app/theme.ts";
+import { button, iconButton, literal } from "../../widgets/controls.ts";
+import { h, setText } from "../../widgets/dom.ts";
+import type { Panning } from "../screen/panning.ts";
 import { Finder } from "./finder.ts";
-import type { Panning } from "./panning.ts";
 
 /** Finds text in the screen and scrollback, newest first. */
 export class SearchBar {

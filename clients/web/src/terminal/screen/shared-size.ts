@@ -1,7 +1,7 @@
 import type { TerminalStream, Viewport } from "orca-daemon-client";
-import { handheld } from "../app/layout.ts";
-import type { Entry } from "../state/workspace.ts";
-import { report } from "../widgets/toast.ts";
+import { handheld } from "../../app/layout.ts";
+import type { Entry } from "../../state/workspace.ts";
+import { report } from "../../widgets/toast.ts";
 
 /** Dragging a window's edge gives a size for every frame, and the daemon reflows its history for each. */
 const SETTLE_MS = 80;

@@ -1,13 +1,13 @@
 import type { Terminal } from "@xterm/xterm";
 import type { StreamEvent, TerminalStream, Viewport } from "orca-daemon-client";
-import type { Entry } from "../state/workspace.ts";
-import { messageOf } from "../widgets/problem.ts";
-import { toast } from "../widgets/toast.ts";
-import type { Input } from "./input.ts";
+import type { Entry } from "../../state/workspace.ts";
+import { messageOf } from "../../widgets/problem.ts";
+import { toast } from "../../widgets/toast.ts";
+import type { Input } from "../input/input.ts";
+import { isChoice } from "../phone/submission.ts";
 import { type Place, placeOf, returnTo } from "./place.ts";
 import { parkCursor, play } from "./playback.ts";
 import { sameSize } from "./shared-size.ts";
-import { isChoice } from "./submission.ts";
 
 /** Small, because whatever is in flight has to be parsed before the answer to a Ctrl-C can show. */
 const WINDOW_BYTES = 32 * 1024;

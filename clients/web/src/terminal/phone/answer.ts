@@ -1,7 +1,7 @@
-import type { Entry } from "../state/workspace.ts";
-import { copy } from "../widgets/clipboard.ts";
-import { iconButton } from "../widgets/controls.ts";
-import { h, setText } from "../widgets/dom.ts";
+import type { Entry } from "../../state/workspace.ts";
+import { copy } from "../../widgets/clipboard.ts";
+import { iconButton } from "../../widgets/controls.ts";
+import { h, setText } from "../../widgets/dom.ts";
 
 /** An agent's last answer, as its hook gave it, wrapped to a phone's width. It shows between turns. */
 export class Answer {

@@ -1,6 +1,6 @@
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import type { Terminal } from "@xterm/xterm";
-import { confirmLink, openLink } from "../dialogs/link.ts";
+import { confirmLink, openLink } from "../../dialogs/link.ts";
 import { goesToProgram } from "./pointer.ts";
 
 const DOUBLE_CLICK_MS = 400;

@@ -1,5 +1,5 @@
 import type { Terminal } from "@xterm/xterm";
-import { Signal } from "../state/signal.ts";
+import { Signal } from "../../state/signal.ts";
 import type { Input } from "./input.ts";
 import { KeyNames } from "./key-names.ts";
 

@@ -1,5 +1,5 @@
-import type { Entry } from "../state/workspace.ts";
-import type { Input } from "./input.ts";
+import type { Entry } from "../../state/workspace.ts";
+import type { Input } from "../input/input.ts";
 
 /** A menu takes its choice as a key. It would ignore a paste, and take the Enter for its default. */
 const CHOICE = /^(\S|\d\d)$/u;

@@ -1,10 +1,10 @@
-import type { Entry } from "../state/workspace.ts";
-import { iconButton } from "../widgets/controls.ts";
-import { h } from "../widgets/dom.ts";
-import { report } from "../widgets/toast.ts";
-import { asksForPassword } from "./input.ts";
-import { drafts } from "./kept.ts";
-import type { Keyboard } from "./keyboard.ts";
+import type { Entry } from "../../state/workspace.ts";
+import { iconButton } from "../../widgets/controls.ts";
+import { h } from "../../widgets/dom.ts";
+import { report } from "../../widgets/toast.ts";
+import { asksForPassword } from "../input/input.ts";
+import { drafts } from "../input/kept.ts";
+import type { Keyboard } from "../input/keyboard.ts";
 import { submissionOf } from "./submission.ts";
 
 const MOST_ROWS = 5;

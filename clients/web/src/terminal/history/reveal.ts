@@ -2,9 +2,9 @@
 
 import type { Terminal } from "@xterm/xterm";
 import type { Command, Match } from "orca-daemon-client";
-import type { Entry } from "../state/workspace.ts";
-import { linesOf, nearest, withoutBlankEnd } from "./lines.ts";
-import type { Panning } from "./panning.ts";
+import type { Entry } from "../../state/workspace.ts";
+import { linesOf, nearest, withoutBlankEnd } from "../screen/lines.ts";
+import type { Panning } from "../screen/panning.ts";
 
 const PATTERN_LENGTH = 200;
 

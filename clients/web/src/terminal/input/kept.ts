@@ -1,4 +1,4 @@
-import { load, store } from "../state/storage.ts";
+import { load, store } from "../../state/storage.ts";
 
 const LIFE_MS = 14 * 24 * 60 * 60 * 1000;
 

@@ -1,5 +1,5 @@
 import type { Command } from "orca-daemon-client";
-import type { Entry } from "../state/workspace.ts";
+import type { Entry } from "../../state/workspace.ts";
 
 /** A terminal's commands, and the one that the user has gone to. */
 export class CommandHistory {

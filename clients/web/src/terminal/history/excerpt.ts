@@ -1,8 +1,8 @@
 import type { Match } from "orca-daemon-client";
-import { nameOf } from "../state/labels.ts";
-import type { Entry } from "../state/workspace.ts";
-import { showDialog } from "../widgets/dialog.ts";
-import { h } from "../widgets/dom.ts";
+import { nameOf } from "../../state/labels.ts";
+import type { Entry } from "../../state/workspace.ts";
+import { showDialog } from "../../widgets/dialog.ts";
+import { h } from "../../widgets/dom.ts";
 
 const LINES_AROUND = 100;
 

@@ -1,7 +1,7 @@
-import { button, iconButton } from "../widgets/controls.ts";
-import { h } from "../widgets/dom.ts";
-import type { IconName } from "../widgets/icons.ts";
-import type { Keyboard } from "./keyboard.ts";
+import { button, iconButton } from "../../widgets/controls.ts";
+import { h } from "../../widgets/dom.ts";
+import type { IconName } from "../../widgets/icons.ts";
+import type { Keyboard } from "../input/keyboard.ts";
 
 /** The keys that a phone's keyboard lacks. Those that answer an agent come first, and the rest scroll in. */
 export function keyRow(keyboard: Keyboard): HTMLElement {
