@@ -1,6 +1,8 @@
 """What tests of the UI's terminal pane share."""
 
+import os
 import shlex
+import signal
 import sys
 
 from playwright.sync_api import expect
@@ -12,6 +14,8 @@ AXE = CLIENTS / "web" / "node_modules" / "axe-core" / "axe.min.js"
 _RECORDER = r"""
 import os, sys, tty
 tty.setraw(0)
+with open("pid", "w") as pid:
+    print(os.getpid(), file=pid)
 with open("typed", "wb", buffering=0) as typed:
     os.write(1, bytes.fromhex(sys.argv[1]) + b"recording\r\n")
     while data := os.read(0, 65536):
@@ -34,6 +38,9 @@ class Recorder:
     @property
     def typed(self):
         return self._path.read_bytes().decode()
+
+    def kill(self):
+        os.kill(int(self._path.with_name("pid").read_text()), signal.SIGKILL)
 
     def gets(self, app, expected):
         app.until(lambda: len(self._path.read_bytes()) >= len(expected.encode()))

@@ -1,8 +1,5 @@
 """What the keyboard and the mouse send."""
 
-import os
-import signal
-
 import pytest
 from playwright.sync_api import expect
 
@@ -147,11 +144,11 @@ def test_only_a_plain_click_opens_a_link(desktop, daemon, create):
 
 @pytest.mark.parametrize("then", ["prompt", "reload", "exit"])
 def test_text_can_be_selected_after_a_program_died_with_the_mouse(desktop, daemon, create, then):
-    create("mouse", command=Recorder(daemon, MOUSE_ON).command, exitWithCommand=then == "exit")
+    recorder = Recorder(daemon, MOUSE_ON)
+    create("mouse", command=recorder.command, exitWithCommand=then == "exit")
     page = desktop.open("mouse", showing="recording").page
     expect(page.locator(".enable-mouse-events")).to_be_visible()
-    (program,) = (each for each in daemon.processes() if "recorder.py" in each.cmdline())
-    os.kill(program.pid, signal.SIGKILL)
+    recorder.kill()
     if then == "exit":
         expect(desktop.button("Restart")).to_be_visible()
     else:

@@ -9,8 +9,6 @@ from playwright.sync_api import expect
 from tests.support import stand_in_agent
 from tests.support.pane import accessibility_faults, set_hidden
 
-RESUMABLE = 'resume = ["agent", "--continue", "{session}"]' + stand_in_agent.PROFILE
-
 
 def test_restart_runs_it_again_below_its_old_output(desktop, daemon, create):
     create("job", command="echo x >>runs; echo run-$(wc -l <runs); read a; echo got-$a", exitWithCommand=True)
@@ -31,13 +29,15 @@ def test_restart_runs_it_again_below_its_old_output(desktop, daemon, create):
 
 def test_resume_continues_an_agents_conversation(desktop, daemon, create, tmp_path):
     agent = stand_in_agent.install(tmp_path, daemon)
-    (daemon.home / "agents/agent.toml").write_text(RESUMABLE)
+    (daemon.home / "agents/agent.toml").write_text(
+        'resume = ["sh", "-c", "echo resumed-$0; cat", "{session}"]'
+    )
     create("fix", argv=[agent], exitWithCommand=True)
     daemon.call("terminal.wait", terminal="fix", for_="settled")
     daemon.call("terminal.report", terminal="fix", session="talk-1")
     daemon.call("terminal.prompt", terminal="fix", text="Quit")
     desktop.open("fix", showing="thinking").button("Resume").click()
-    desktop.until(lambda: any(each.cmdline()[-2:] == ["--continue", "talk-1"] for each in daemon.processes()))
+    desktop.sees("resumed-talk-1")
     expect(desktop.button("Resume")).to_have_count(0)
 
 
