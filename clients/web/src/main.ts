@@ -35,6 +35,7 @@ onSignInElsewhere(credentials?.token, () => location.reload());
 if (credentials) {
   startApp(credentials, () => {
     forgetCredentials(credentials);
+    sessionStorage.clear(); // follow-ups and prompts that were not sent
     showSignIn(problem || "This device's access was revoked.");
   });
   if (problem) toast(problem);

@@ -18,7 +18,7 @@ const HEADLINES: Partial<Record<Need["kind"], string>> = {
 /** Notify of news while the page is open, and take back what has been dealt with. Returns a way to stop. */
 export function announceNews(workspace: Workspace, inbox: Inbox): () => void {
   navigator.serviceWorker?.addEventListener("message", ({ data }) => {
-    for (const dialog of document.querySelectorAll<HTMLDialogElement>("dialog.answer")) dialog.close();
+    for (const dialog of document.querySelectorAll<HTMLDialogElement>("dialog.exchange")) dialog.close();
     workspace.open(data);
   });
   inbox.onNews = (item) => {

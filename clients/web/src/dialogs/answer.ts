@@ -25,10 +25,10 @@ export function showAnswer(workspace: Workspace, item: Item, onClosed: () => voi
   const open = button("Open terminal", () => {
     dialog.close("opened");
     workspace.open(address);
-  });
+  }, "quiet");
   const dialog = showDialog(
     nameOf(terminal),
-    "answer",
+    "exchange",
     h("div", { className: "about-item" }, tag, source, open),
     message,
     text,
@@ -53,7 +53,7 @@ export function showAnswer(workspace: Workspace, item: Item, onClosed: () => voi
     const over = need.kind === "blocked" && !latest;
     tag.className = `tag ${over ? "idle" : need.tone}`;
     setText(tag, over ? "No longer waiting" : need.label);
-    const facts = [programOf(entry.terminal), host.name, entry.terminal.project, since && ageOf(since)];
+    const facts = [programOf(entry.terminal), since && ageOf(since), host.environment, entry.terminal.project];
     setText(source, facts.filter(Boolean).join(" · "));
     setText(message, over ? "" : need.text);
     if (error) showProblem(problem, error);

@@ -67,25 +67,31 @@ export class FirstPrompts {
     if (this.#all.length) this.changed.raise();
   }
 
-  async #send(prompt: FirstPrompt, { host, terminal }: Entry): Promise<void> {
+  async #send(prompt: FirstPrompt, entry: Entry): Promise<void> {
     this.#sending.add(prompt);
-    try {
-      const params = { terminal: terminal.handle, text: prompt.text, clientMutationId: prompt.id };
-      const { submitted, reason, warnings } = await host.client.call("terminal.prompt", params);
-      if (submitted) return this.remove(prompt);
-      prompt.id = randomId();
-      if (reason === "blocked" && !warnings.length) return;
-      const cause = reason === "exited" ? "The program has ended." : "The program did not become ready.";
-      prompt.problem = warnings.join(" ") || cause;
-    } catch (error) {
-      const { code, data, message } = error as OrcaError;
-      if (PASSING.includes(code) || data.reason === "blocked") return;
-      prompt.problem = data.reason === "no_program" ? "The agent is not running." : message;
-    } finally {
-      this.#sending.delete(prompt);
-    }
-    this.#set(this.#all);
+    const submitted = await submit(prompt, entry);
+    this.#sending.delete(prompt);
+    if (submitted) this.remove(prompt);
+    // Otherwise the terminal's next change brings another try.
+    else if (prompt.problem || this.workspace.find(prompt.address)?.terminal !== entry.terminal) this.#set(this.#all);
   }
+}
+
+/** Sets the prompt's `problem` unless trying again may help. */
+async function submit(prompt: FirstPrompt, { host, terminal }: Entry): Promise<boolean> {
+  try {
+    const params = { terminal: terminal.handle, text: prompt.text, clientMutationId: prompt.id };
+    const { submitted, reason, warnings } = await host.client.call("terminal.prompt", params);
+    if (submitted) return true;
+    prompt.id = randomId();
+    const cause = reason === "exited" ? "The program has ended." : "The program did not become ready.";
+    if (reason !== "blocked" || warnings.length) prompt.problem = warnings.join(" ") || cause;
+  } catch (error) {
+    const { code, data, message } = error as OrcaError;
+    if (PASSING.includes(code) || data.reason === "blocked") return false;
+    prompt.problem = data.reason === "no_program" ? "The agent is not running." : message;
+  }
+  return false;
 }
 
 function isBlocked(entry: Entry | undefined): boolean {

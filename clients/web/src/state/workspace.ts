@@ -104,7 +104,11 @@ export class Workspace {
   #show(address: string | undefined): void {
     this.splits.show(address);
     this.changed.raise();
-    for (const area of [sessionStorage, localStorage]) store("splits", this.splits.saved, area);
+    try {
+      for (const area of [sessionStorage, localStorage]) store("splits", this.splits.saved, area);
+    } catch {
+      // With the browser's storage full, the splits last until the next reload.
+    }
   }
 
   #connect(environment: string | undefined): Host {
