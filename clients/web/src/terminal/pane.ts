@@ -7,16 +7,16 @@ import { prefer, preferences } from "../state/preferences.ts";
 import type { Entry, Workspace } from "../state/workspace.ts";
 import { h, setText } from "../widgets/dom.ts";
 import { report } from "../widgets/toast.ts";
-import { Answer } from "./answer.ts";
-import { Composer } from "./composer.ts";
 import { Ending } from "./ending.ts";
-import { Feed } from "./feed.ts";
-import { keyRow } from "./key-row.ts";
-import { Keyboard } from "./keyboard.ts";
+import { Keyboard } from "./input/keyboard.ts";
+import { Pointer } from "./input/pointer.ts";
 import { type Action, PaneHeader } from "./pane-header.ts";
-import { Pointer } from "./pointer.ts";
-import { SharedSize, sameSize } from "./shared-size.ts";
-import { scrollByTouch } from "./touch.ts";
+import { Answer } from "./phone/answer.ts";
+import { Composer } from "./phone/composer.ts";
+import { keyRow } from "./phone/key-row.ts";
+import { scrollByTouch } from "./phone/touch.ts";
+import { Feed } from "./screen/feed.ts";
+import { SharedSize, sameSize } from "./screen/shared-size.ts";
 import type { Undelivered } from "./undelivered.ts";
 import { View } from "./view.ts";
 import { Watching } from "./watching.ts";
@@ -49,7 +49,7 @@ export class Pane {
   ) {
     const { signal } = this.#life;
     this.#view = new View(this.#entry, () => this.#onViewChange(), signal);
-    this.#feed = new Feed(this.#entry, this.#view.emulator, () => this.update(this.entry));
+    this.#feed = new Feed(this.#entry, this.#view.emulator, () => this.#onOutputEnd());
     this.#size = new SharedSize(this.#entry, () => this.#feed.stream, signal);
     this.#header = new PaneHeader(
       () => workspace.backToList(),
@@ -141,8 +141,14 @@ export class Pane {
   #onViewChange(): void {
     const { viewport } = this.#view.stage;
     if (viewport) this.#size.want(viewport);
+    if (viewport) void this.#feed.rewrap(viewport, this.#view.stage.cramped);
     this.#watching?.update();
     this.#drawHeader();
+  }
+
+  #onOutputEnd(): void {
+    this.update(this.entry);
+    this.#view.stage.layOut();
   }
 
   #fit(): void {

@@ -1,10 +1,10 @@
 import type { Command } from "orca-daemon-client";
-import { keysOf } from "../app/shortcuts.ts";
-import { copy } from "../widgets/clipboard.ts";
-import { iconButton } from "../widgets/controls.ts";
-import { arrange, h, setText } from "../widgets/dom.ts";
-import { messageOf } from "../widgets/problem.ts";
-import { report, toast } from "../widgets/toast.ts";
+import { keysOf } from "../../app/shortcuts.ts";
+import { copy } from "../../widgets/clipboard.ts";
+import { iconButton } from "../../widgets/controls.ts";
+import { arrange, h, setText } from "../../widgets/dom.ts";
+import { messageOf } from "../../widgets/problem.ts";
+import { report, toast } from "../../widgets/toast.ts";
 import type { CommandHistory } from "./command-history.ts";
 
 function statusOf({ running, exitCode }: Command): [tone: string, label: string] {
@@ -15,6 +15,7 @@ function statusOf({ running, exitCode }: Command): [tone: string, label: string]
 
 function durationOf({ durationMs }: Command): string {
   if (durationMs === null) return "";
+  if (durationMs < 1000) return `${Math.round(durationMs)}ms`;
   const seconds = Math.round(durationMs / 1000);
   const minutes = Math.floor(seconds / 60);
   if (minutes >= 60) return `${Math.floor(minutes / 60)}h ${minutes % 60}m`;

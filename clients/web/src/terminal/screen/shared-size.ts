@@ -1,7 +1,7 @@
 import type { TerminalStream, Viewport } from "orca-daemon-client";
-import { handheld } from "../app/layout.ts";
-import type { Entry } from "../state/workspace.ts";
-import { report } from "../widgets/toast.ts";
+import { handheld } from "../../app/layout.ts";
+import type { Entry } from "../../state/workspace.ts";
+import { report } from "../../widgets/toast.ts";
 
 /** Dragging a window's edge gives a size for every frame, and the daemon reflows its history for each. */
 const SETTLE_MS = 80;
@@ -65,11 +65,14 @@ export class SharedSize {
 
   apply(): void {
     if (!this.#wanted) return;
-    const { host, terminal } = this.entry();
-    this.#offer();
     this.#applied = true;
-    if (!this.mayResize || handheld.matches) return;
-    host.client.call("terminal.resize", { terminal: terminal.handle, ...this.#wanted }).catch((error) => {
+    if (this.mayResize && !handheld.matches) this.#resize(this.#wanted);
+    this.#offer();
+  }
+
+  #resize(size: Viewport): void {
+    const { host, terminal } = this.entry();
+    host.client.call("terminal.resize", { terminal: terminal.handle, ...size }).catch((error) => {
       if (!host.connected || error.code === "outcome_unknown") this.#applied = false;
       else if (error.code !== "terminal_exited") report(error);
     });
