@@ -24,7 +24,9 @@ def recipe(comment):
 def daemon(new_daemon, tmp_path, inbox):
     """Its `notify-send` gives its arguments to the inbox."""
     stand_in = tmp_path / "notify-send"
-    stand_in.write_text(f"#!/bin/sh\n{need('jq')} -cn '$ARGS.positional' --args \"$@\" > {inbox.command[-1]}\n")
+    stand_in.write_text(
+        f"#!/bin/sh\n{need('jq')} -cn '$ARGS.positional' --args \"$@\" > {inbox.command[-1]}\n"
+    )
     stand_in.chmod(0o700)
     daemon = new_daemon()
     daemon.env["PATH"] = f"{tmp_path}{os.pathsep}{daemon.env['PATH']}"
@@ -35,7 +37,7 @@ async def test_each_recipe_passes_a_programs_text_on_as_data(rpc, inbox, program
     need("curl")
 
     async def receive(request):
-        Path(inbox.command[-1]).write_text(json.dumps(await request.json()) + "\n")  # noqa: ASYNC240
+        Path(inbox.command[-1]).write_text(json.dumps(await request.json()) + "\n")
         return web.Response()
 
     async def tell(comment):
@@ -48,7 +50,11 @@ async def test_each_recipe_passes_a_programs_text_on_as_data(rpc, inbox, program
     app = web.Application()
     app.router.add_post("/{path:.*}", receive)
     async with test_utils.TestServer(app) as server:
-        assert await tell("ntfy") == {"topic": "YOUR-SECRET-TOPIC", "title": "-fix needs you", "message": TEXT}
+        assert await tell("ntfy") == {
+            "topic": "YOUR-SECRET-TOPIC",
+            "title": "-fix needs you",
+            "message": TEXT,
+        }
         (block,) = (await tell("Slack"))["blocks"]
         assert block["text"] == {"type": "plain_text", "text": f"-fix needs you: {TEXT}"}
         title, body = await tell("The Linux desktop")

@@ -18,10 +18,10 @@ NOTE_NOTIFICATIONS = """() => {
 }"""
 # The browser would subscribe with its maker's service, so it is given the stand-in's subscription instead.
 SUBSCRIBE_WITH = """(json) => {
-    const subscription = { ...json, toJSON: () => json, unsubscribe: async () => delete localStorage.key };
-    PushManager.prototype.getSubscription = async () => (localStorage.key ? subscription : null);
+    const subscription = { ...json, toJSON: () => json, unsubscribe: async () => delete localStorage.pushKey };
+    PushManager.prototype.getSubscription = async () => (localStorage.pushKey ? subscription : null);
     PushManager.prototype.subscribe = async ({ applicationServerKey }) => {
-        localStorage.key = applicationServerKey;
+        localStorage.pushKey = applicationServerKey;
         return subscription;
     };
 }"""
@@ -86,7 +86,7 @@ def test_a_push_reaches_the_worker_with_the_page_closed_and_a_tap_opens_its_term
     desktop.button("Send a test push").click()
     expect(desktop.dialog).to_contain_text("The push service has taken it.")
     _, headers, body = service.next()
-    assert signed_claims(headers["Authorization"], desktop.page.evaluate("localStorage.key"))
+    assert signed_claims(headers["Authorization"], desktop.page.evaluate("localStorage.pushKey"))
     assert browser.decrypt(body)["kind"] == "test"
     desktop.page.keyboard.press("Escape")
 
@@ -121,5 +121,5 @@ def test_a_push_reaches_the_worker_with_the_page_closed_and_a_tap_opens_its_term
 
     desktop.settings("Notifications")
     desktop.page.get_by_label("Push to this device").uncheck()
-    desktop.until(lambda: not desktop.page.evaluate("localStorage.key"))
+    desktop.until(lambda: not desktop.page.evaluate("localStorage.pushKey"))
     assert "endpoint" not in (daemon.home / "push.json").read_text()

@@ -1,9 +1,12 @@
 """A real coding agent, started and supervised from the UI. The browser reaches its sandbox by a socket."""
 
+import contextlib
 import re
 import sys
+from functools import partial
 
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from orca_daemon.protocol.local.home import Home
@@ -16,6 +19,8 @@ pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="the sandbox is a Linux network namespace"),
     pytest.mark.timeout(600),
 ]
+
+_HESITATE_MS = 3000
 
 
 @pytest.fixture
@@ -30,6 +35,8 @@ def daemon(sandbox):
 
 
 def test_claude_code_from_its_first_prompt_to_a_follow_up(visit, daemon, sandbox):
+    (sandbox.home / ".claude").mkdir()
+    (sandbox.home / ".claude/settings.json").write_text('{"permissions": {"defaultMode": "default"}}')
     daemon.call("project.add", name="work", path=str(sandbox.project))
     with Cable(Home(str(daemon.home)).socket_path()) as cable:
         app = visit(f"http://{cable.address}/#{daemon.call('ui.link')['url'].partition('#')[2]}")
@@ -41,20 +48,15 @@ def test_claude_code_from_its_first_prompt_to_a_follow_up(visit, daemon, sandbox
 
         def answer(label, until):
             """An agent ignores keys for a moment after it draws a dialog, so a person presses again."""
+            for _ in range(10):
+                with contextlib.suppress(PlaywrightTimeout, AssertionError):
+                    if app.button("I have read it").count():
+                        app.button("I have read it").click(timeout=_HESITATE_MS)
+                    app.button(label).click(timeout=_HESITATE_MS)
+                    return until(timeout=_HESITATE_MS)
+            return until()
 
-            def pressed():
-                if not until():
-                    for name in ("I have read it", label):
-                        if (button := app.button(name)).count() and button.is_enabled():
-                            button.dispatch_event("click")
-                    page.wait_for_timeout(1000)
-                return until()
-
-            app.until(pressed)
-
-        def closed():
-            return not page.get_by_role("dialog").count()
-
+        closed = expect(page.get_by_role("dialog")).to_be_hidden
         app.button("New terminal").click()
         page.get_by_label("Project").select_option("work")
         page.get_by_label("Start").select_option("claude")
@@ -64,16 +66,12 @@ def test_claude_code_from_its_first_prompt_to_a_follow_up(visit, daemon, sandbox
 
         read("trust")
         expect(page.get_by_text("is sent once you answer its question")).to_be_visible()
-        answer("Down", lambda: "❯ Yes, I trust" in app.dialog.inner_text())
+        answer("Down", partial(expect(app.dialog).to_contain_text, re.compile("❯.*Yes, I trust")))
         answer("Enter", closed)
         read("hello")
         prompts = [event["prompt"] for event in sandbox.model_events() if event["event"] == "start"]
         assert any("First line\nsecond line\nDOSAY hello" in prompt for prompt in prompts)
 
-        # Out of the mode in which it decides by itself.
-        while "manual" not in "".join(daemon.call("terminal.read", terminal="fix", screen=True)["lines"]):
-            offset = daemon.call("terminal.send", terminal="fix", keys=["S-Tab"])["offset"]
-            daemon.call("terminal.wait", terminal="fix", for_="idle", idleMs=500, since=offset)
         page.get_by_label("Follow-up").fill("Make a file DOTOOL")
         app.button("Send").click()
         read("touch made.txt")

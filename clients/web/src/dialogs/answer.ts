@@ -22,10 +22,14 @@ export function showAnswer(workspace: Workspace, item: Item, onClosed: () => voi
   const problem = problemLine();
   const controls = new AnswerControls(exchange, problem);
   const followUp = followUpForm(exchange, problem, () => dialog.close());
-  const open = button("Open terminal", () => {
-    dialog.close("opened");
-    workspace.open(address);
-  }, "quiet");
+  const open = button(
+    "Open terminal",
+    () => {
+      dialog.close("opened");
+      workspace.open(address);
+    },
+    "quiet",
+  );
   const dialog = showDialog(
     nameOf(terminal),
     "exchange",
@@ -53,7 +57,12 @@ export function showAnswer(workspace: Workspace, item: Item, onClosed: () => voi
     const over = need.kind === "blocked" && !latest;
     tag.className = `tag ${over ? "idle" : need.tone}`;
     setText(tag, over ? "No longer waiting" : need.label);
-    const facts = [programOf(entry.terminal), since && ageOf(since), host.environment, entry.terminal.project];
+    const facts = [
+      programOf(entry.terminal),
+      since && ageOf(since),
+      host.environment,
+      entry.terminal.project,
+    ];
     setText(source, facts.filter(Boolean).join(" · "));
     setText(message, over ? "" : need.text);
     if (error) showProblem(problem, error);

@@ -33,6 +33,8 @@ export class Exchange {
   #repliedAt = 0;
   /** The latest reply only moved a menu's pointer. */
   #moved = false;
+  /** The user has given an answer since they last began on a question. */
+  #answered = false;
   #sending = false;
   #stale = false;
   #refreshing = false;
@@ -59,7 +61,7 @@ export class Exchange {
   }
 
   acknowledge(): void {
-    this.replaced = false;
+    this.replaced = this.#answered = false;
     this.changed.raise();
   }
 
@@ -68,14 +70,17 @@ export class Exchange {
     const ifDialog = this.shown?.dialogId;
     if (!ifDialog || this.replaced || this.#sending) return undefined;
     const { host, terminal } = this.entry;
+    const answeredBefore = this.#answered;
     this.#sending = true;
     this.#repliedAt = Date.now();
     this.#moved = ["Up", "Down"].includes(String(reply.keys));
+    this.#answered ||= !this.#moved;
     try {
       return (await host.client.call("terminal.send", { terminal: terminal.handle, ...reply, ifDialog }))
         .warnings;
     } catch (error) {
       this.#repliedAt = 0;
+      this.#answered = answeredBefore;
       throw error;
     } finally {
       this.#sending = false;
@@ -146,7 +151,6 @@ export class Exchange {
     const sameText = before.lines.join() === next.lines.join();
     const echo = sameQuestion && (sameText || this.#moved) && Date.now() - this.#repliedAt < ECHO_MS;
     this.replaced = !!next.dialogId && (this.replaced || !echo);
-    this.settled = !next.dialogId && this.#repliedAt > 0;
-    if (!sameQuestion) this.#repliedAt = 0;
+    this.settled = !next.dialogId && this.#answered;
   }
 }

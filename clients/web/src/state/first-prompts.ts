@@ -73,7 +73,8 @@ export class FirstPrompts {
     this.#sending.delete(prompt);
     if (submitted) this.remove(prompt);
     // Otherwise the terminal's next change brings another try.
-    else if (prompt.problem || this.workspace.find(prompt.address)?.terminal !== entry.terminal) this.#set(this.#all);
+    else if (prompt.problem || this.workspace.find(prompt.address)?.terminal !== entry.terminal)
+      this.#set(this.#all);
   }
 }
 
