@@ -8,7 +8,7 @@ from tests.support.pane import AXE
 # The colours that a program draws in are not ours.
 CHECK = """async () => {
     const { violations } = await axe.run({ exclude: ['.xterm-rows'] }, { preload: false });
-    return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+    return violations.flatMap(({ nodes }) => nodes.map((node) => `${node.html} ${node.failureSummary}`));
 }"""
 
 

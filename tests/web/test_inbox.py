@@ -6,11 +6,14 @@ import sys
 
 from playwright.sync_api import expect
 
+from tests.support.pane import Recorder
+
 MENU = r"""
-import os, subprocess, sys, tty
+import os, tty
 tty.setraw(0)
 for step in ("first", "second", "third"):
-    print(f"\x1b[2J\x1b[HPlan:\r\n1. old\r\n2. list\r\n\r\nRun the {step} step?\r\n❯ 1. Yes\r\n  2. No\r\n", end="")
+    print("\x1b[2J\x1b[HPlan:", "1. old", "2. list", f"Run the {step} step?", sep="\r\n", end="\r\n")
+    print("❯ 1. Yes", "  2. No", sep="\r\n", end="\r\n")
     print("\x1b]7501;state=working\a\x1b]7501;state=blocked:kind=permission\a", end="", flush=True)
     with open("answers", "ab") as answers:
         answers.write(os.read(0, 99))
@@ -121,6 +124,20 @@ def test_a_password_and_a_yes_or_no_and_a_device_that_may_only_watch(pair_phone,
     phone.button("Send").tap()
     phone.until(lambda: "length-7" in screen_of(daemon, "login"))
     assert "hunter2" not in phone.page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+
+def test_text_for_a_menu_goes_without_the_enter_that_would_pick_its_default(desktop, daemon, create):
+    recorder = Recorder(
+        daemon, "Which one?\r\n❯ 1. Red\r\n  2. Blue\r\n\x1b]7501;state=blocked:kind=question\a"
+    )
+    create("colour", command=recorder.command)
+    desktop.item("colour").click()
+    expect(desktop.dialog).to_contain_text("recording")
+    desktop.page.get_by_role("textbox", name="Answer").fill("green")
+    desktop.button("Type").click()
+    expect(desktop.page.get_by_role("textbox", name="Answer")).to_have_value("")
+    daemon.call("terminal.send", terminal="colour", text=".")
+    recorder.gets(desktop, "green.")
 
 
 def test_news_in_the_open_terminal_waits_for_a_sign_that_the_user_is_there(desktop, daemon, agent):

@@ -18,7 +18,8 @@ NOTE_NOTIFICATIONS = """() => {
 }"""
 # The browser would subscribe with its maker's service, so it is given the stand-in's subscription instead.
 SUBSCRIBE_WITH = """(json) => {
-    const subscription = { ...json, toJSON: () => json, unsubscribe: async () => delete localStorage.pushKey };
+    const unsubscribe = async () => delete localStorage.pushKey;
+    const subscription = { ...json, toJSON: () => json, unsubscribe };
     PushManager.prototype.getSubscription = async () => (localStorage.pushKey ? subscription : null);
     PushManager.prototype.subscribe = async ({ applicationServerKey }) => {
         localStorage.pushKey = applicationServerKey;

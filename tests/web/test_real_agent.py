@@ -36,7 +36,7 @@ def daemon(sandbox):
 
 def test_claude_code_from_its_first_prompt_to_a_follow_up(visit, daemon, sandbox):
     (sandbox.home / ".claude").mkdir()
-    (sandbox.home / ".claude/settings.json").write_text('{"permissions": {"defaultMode": "default"}}')
+    (sandbox.home / ".claude/settings.json").write_text('{"permissions": {"ask": ["Bash"]}}')
     daemon.call("project.add", name="work", path=str(sandbox.project))
     with Cable(Home(str(daemon.home)).socket_path()) as cable:
         app = visit(f"http://{cable.address}/#{daemon.call('ui.link')['url'].partition('#')[2]}")
@@ -63,6 +63,9 @@ def test_claude_code_from_its_first_prompt_to_a_follow_up(visit, daemon, sandbox
         page.get_by_label("Prompt").fill("First line\nsecond line\nDOSAY hello")
         page.get_by_label("Title").fill("fix")
         app.button("Create").click()
+        expect(app.tile("fix")).to_be_visible()
+        page.go_back()
+        expect(app.tile("fix")).to_be_hidden()
 
         read("trust")
         expect(page.get_by_text("is sent once you answer its question")).to_be_visible()

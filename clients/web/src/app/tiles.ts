@@ -33,7 +33,9 @@ export class Tiles {
   update(): void {
     const { workspace } = this;
     const { splits } = workspace;
-    if (!compact.matches && splits.active.address && !location.hash) workspace.rearrange(() => {});
+    // Splits stay when the address names no terminal, as in a new tab or after Back. It then follows them.
+    const unnamed = splits.divided && splits.active.address && !location.hash;
+    if (unnamed && !compact.matches) workspace.rearrange(() => {});
     const { boxes, edges } = this.#layOut();
     const views = new Map<Tile, TileView>();
     for (const [tile, box] of boxes) {

@@ -1,7 +1,7 @@
-import { type Choice, choicesIn, type Reply } from "../state/choices.ts";
+import { type Choice, choicesIn, type Reply, showsMenu } from "../state/choices.ts";
 import type { Exchange } from "../state/exchange.ts";
 import { button, iconButton, literal } from "../widgets/controls.ts";
-import { fill, h } from "../widgets/dom.ts";
+import { fill, h, setText } from "../widgets/dom.ts";
 import { showProblem } from "../widgets/problem.ts";
 import { toast } from "../widgets/toast.ts";
 
@@ -12,19 +12,15 @@ export class AnswerControls {
   readonly #controls: HTMLFieldSetElement;
   readonly #buttons = h("div", { className: "choices" });
   readonly #box = literal(h("input", { ariaLabel: "Answer", placeholder: "Type an answer", required: true }));
-  readonly #line = h(
-    "form",
-    { className: "inline" },
-    this.#box,
-    h("button", { className: "primary" }, "Send"),
-  );
+  readonly #submit = h("button", { className: "primary" });
+  readonly #line = h("form", { className: "inline" }, this.#box, this.#submit);
   #choices: Choice[] = [];
 
   constructor(
     private readonly exchange: Exchange,
     private readonly problem: HTMLElement,
   ) {
-    const press = (key: string) => () => void this.#send({ keys: [key] });
+    const press = (key: string) => () => void this.#send({ keys: [key] }, key === "Up" || key === "Down");
     const keys = h(
       "div",
       { className: "dialog-keys", role: "group", ariaLabel: "Press a key" },
@@ -35,7 +31,8 @@ export class AnswerControls {
     );
     this.#line.onsubmit = async (event) => {
       event.preventDefault();
-      if (await this.#send({ text: this.#box.value, enter: true })) this.#box.value = "";
+      if (await this.#send({ text: this.#box.value, enter: !this.#inMenu }, this.#inMenu))
+        this.#box.value = "";
     };
     const read = button("I have read it", () => {
       fill(problem);
@@ -46,6 +43,12 @@ export class AnswerControls {
     this.#replaced = h("div", { className: "notice warning", role: "alert" }, warning, read);
     this.#controls = h("fieldset", { ariaLabel: "Answers" }, this.#buttons, this.#line, keys);
     this.element = h("div", {}, this.#replaced, this.#controls);
+  }
+
+  /** A menu may ignore the text, so there the user presses Enter once they have seen it arrive. */
+  get #inMenu(): boolean {
+    const { shown } = this.exchange;
+    return shown?.program?.source !== "tty" && showsMenu(shown?.lines ?? []);
   }
 
   update(): void {
@@ -61,6 +64,7 @@ export class AnswerControls {
     this.#controls.disabled = replaced;
     // A permission dialog drops text, and would take the Enter after it for a yes.
     this.#line.hidden = reason === "permission";
+    setText(this.#submit, this.#inMenu ? "Type" : "Send");
     const type = reason === "auth" ? "password" : "text";
     if (this.#box.type !== type && shown?.dialogId) Object.assign(this.#box, { type, value: "" });
     if (!differ) return;
@@ -88,9 +92,9 @@ export class AnswerControls {
     this.element.closest("dialog")?.querySelector("pre")?.focus();
   }
 
-  async #send(reply: Reply): Promise<boolean> {
+  async #send(reply: Reply, moves = false): Promise<boolean> {
     try {
-      const warnings = await this.exchange.answer(reply);
+      const warnings = await this.exchange.answer(reply, { moves });
       if (warnings) fill(this.problem);
       warnings?.forEach(toast);
       return !!warnings;

@@ -12,6 +12,8 @@ export interface Choice {
 }
 
 const NUMBERED = /^\s*(?:([❯›>●▶→])\s*)?([1-9])[.)]\s+(\S.*)$/;
+const POINTED = /^\s*(?:[❯›]\s+\S|[>●▶→]\s*[1-9][.)]\s)/;
+const MENU_LINES = 16;
 const YES_OR_NO = /\(y\)es\/\(n\)o|[[(]y(es)?\/no?[\])/]/i;
 /** Room under a menu for its hints. A list further up is part of the conversation. */
 const MOST_LINES_BELOW = 6;
@@ -28,6 +30,11 @@ export function unframed(lines: string[]): string[] {
   );
   const kept = bare.filter((line, index) => line || bare[index - 1]);
   return kept.at(-1) ? kept : kept.slice(0, -1);
+}
+
+/** Whether Enter would pick from a menu, whatever has been typed. */
+export function showsMenu(lines: string[]): boolean {
+  return lines.slice(-MENU_LINES).some((line) => POINTED.test(line));
 }
 
 export function choicesIn(lines: string[], reason: string | null): Choice[] {

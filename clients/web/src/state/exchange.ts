@@ -31,7 +31,7 @@ export class Exchange {
   /** The user's answer has let the program go on. */
   settled = false;
   #repliedAt = 0;
-  /** The latest reply only moved a menu's pointer. */
+  /** The latest reply only moved a menu's pointer, or filled in a field. */
   #moved = false;
   /** The user has given an answer since they last began on a question. */
   #answered = false;
@@ -66,14 +66,14 @@ export class Exchange {
   }
 
   /** Answer the dialog on show, and no other. Returns the warnings, or nothing if no answer is taken now. */
-  async answer(reply: Reply): Promise<string[] | undefined> {
+  async answer(reply: Reply, { moves = false } = {}): Promise<string[] | undefined> {
     const ifDialog = this.shown?.dialogId;
     if (!ifDialog || this.replaced || this.#sending) return undefined;
     const { host, terminal } = this.entry;
     const answeredBefore = this.#answered;
     this.#sending = true;
     this.#repliedAt = Date.now();
-    this.#moved = ["Up", "Down"].includes(String(reply.keys));
+    this.#moved = moves;
     this.#answered ||= !this.#moved;
     try {
       return (await host.client.call("terminal.send", { terminal: terminal.handle, ...reply, ifDialog }))
@@ -147,7 +147,7 @@ export class Exchange {
     if (!before || before.dialogId === next.dialogId) return;
     const sameQuestion =
       before.program?.since === next.program?.since && before.program?.message === next.program?.message;
-    // Two dialogs in a row can have the same state and message, so only an arrow may change the text.
+    // Two dialogs in a row can have the same state and message, so an answer must not change the text.
     const sameText = before.lines.join() === next.lines.join();
     const echo = sameQuestion && (sameText || this.#moved) && Date.now() - this.#repliedAt < ECHO_MS;
     this.replaced = !!next.dialogId && (this.replaced || !echo);
