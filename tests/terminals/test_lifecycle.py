@@ -158,7 +158,7 @@ async def test_children_start_clean_whatever_the_daemon_inherited(new_daemon):
     assert (await run(rpc, probe, "sh -c 'ls /proc/$$/fd; true' | xargs"))["output"] == "0 1 2\n"
     assert " iutf8" in (await run(rpc, probe, "stty -a"))["output"]
 
-    many = await asyncio.gather(*(rpc.create(command="exec cat") for _ in range(350)))
+    many = await asyncio.gather(*(rpc.create(command="exec cat") for _ in range(520)))
     assert psutil.Process(daemon.process.pid).num_fds() > 1024
     await rpc.wait(many[-1], "text", pattern="^typed$", since=await enter(rpc, many[-1], "typed"))
     await daemon.disconnect()

@@ -1,6 +1,7 @@
 """The calls with a `clientMutationId` that a terminal has taken, so that a repeat types nothing again."""
 
 import hashlib
+from collections import Counter
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -50,7 +51,10 @@ class Ledger(Generic[T]):
     def add(self, mutation: Mutation | None, value: T) -> None:
         """Call this before the input is queued: after a crash, it is better lost than typed twice."""
         if mutation:
-            self.entries = [*self.entries[1 - KEPT :], (mutation, value)]
+            if len(self.entries) >= KEPT:  # a browser's keystrokes must not push out a script's ids
+                [(busiest, _)] = Counter(each.credential for each, _ in self.entries).most_common(1)
+                del self.entries[[each.credential for each, _ in self.entries].index(busiest)]
+            self.entries = [*self.entries, (mutation, value)]
             self.store()
 
     def carry_on(self, entries: list[tuple[Mutation, T]]) -> None:
