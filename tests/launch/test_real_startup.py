@@ -9,7 +9,7 @@ import pytest
 from tests.support.programs import linux_only, need
 from tests.support.shells import shell_path
 
-LISTENS = "sh -c 'echo listening; cat >>heard'"  # stands for an agent that an earlier terminal started
+LISTENS = "sh -c 'echo listening; cat >>~/heard'"  # stands for an agent that an earlier terminal started
 bash = pytest.mark.parametrize("shell", ["bash"], indirect=True)
 
 
