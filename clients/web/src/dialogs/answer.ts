@@ -47,7 +47,7 @@ export function showAnswer(workspace: Workspace, item: Item, onClosed: () => voi
     contains: (target) => !!exchange.shown && dialog.contains(target),
   });
   let { need, since } = item;
-  let drawn = false;
+  let [drawn, failed] = [false, false];
   const stop = exchange.changed.follow(() => {
     const { shown, entry, error } = exchange;
     if (exchange.settled) return dialog.close();
@@ -65,7 +65,8 @@ export function showAnswer(workspace: Workspace, item: Item, onClosed: () => voi
     ];
     setText(source, facts.filter(Boolean).join(" · "));
     setText(message, over ? "" : need.text);
-    if (error) showProblem(problem, error);
+    if (error || failed) showProblem(problem, error ?? "");
+    failed = !!error;
     controls.update();
     followUp.hidden = !host.canControl || !exchange.takesPrompt;
     if (!shown) return;
