@@ -36,7 +36,7 @@ def test_an_agent_starts_in_a_new_project_and_gets_its_whole_prompt(desktop, dae
 
     desktop.button("New terminal").click()
     page.evaluate("navigator.clipboard.writeText('echo a-$((1+1))\\necho b-$((1+2))')")
-    page.get_by_label("Command").press("Control+v")
+    page.get_by_label("Command", exact=True).press("Control+v")
     page.keyboard.press("Enter")
     desktop.until(lambda: {"a-2", "b-3"} <= set(desktop.lines()))
 
@@ -77,7 +77,7 @@ def test_cancelling_a_slow_create_runs_nothing(desktop, daemon):
     page.reload()
     for hold_dry_run in (True, False):  # noqa: B007
         desktop.button("New terminal").click()
-        page.get_by_label("Command").fill("touch ran")
+        page.get_by_label("Command", exact=True).fill("touch ran")
         desktop.button("Create").click()
         desktop.until(lambda: held)
         desktop.button("Cancel").click()
