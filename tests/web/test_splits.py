@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 def test_a_grid_is_made_by_keyboard_resized_and_kept(desktop, daemon, create, size_of):
     names = ("one", "two", "three")
     for name in names:
-        create(name)
+        create(name, cols=20, rows=5)
     page, keyboard = desktop.open("one").page, desktop.page.keyboard
 
     def boxes():
@@ -16,6 +16,7 @@ def test_a_grid_is_made_by_keyboard_resized_and_kept(desktop, daemon, create, si
     def types_into(name):
         expect(desktop.tile(name).get_by_label("Terminal input")).to_be_focused()
 
+    desktop.until(lambda: size_of("one") != (20, 5))
     whole = size_of("one")
     for shortcut, name in (("D", "two"), ("B", "three")):
         keyboard.press(f"Control+Shift+{shortcut}")
@@ -24,7 +25,7 @@ def test_a_grid_is_made_by_keyboard_resized_and_kept(desktop, daemon, create, si
     one, two, three = boxes()
     assert one["x"] + one["width"] == pytest.approx(two["x"], abs=1) == three["x"]
     assert two["y"] + two["height"] == pytest.approx(three["y"], abs=1)
-    desktop.until(lambda: size_of("one")[0] < whole[0] * 0.6 and size_of("three")[1] < whole[1] * 0.6)
+    desktop.until(lambda: size_of("one")[0] < whole[0] * 0.6 and 5 < size_of("three")[1] < whole[1] * 0.6)
 
     keyboard.press("Control+Shift+ArrowRight")
     desktop.enter("echo left-$((1+1))")

@@ -36,7 +36,9 @@ export class Gaze {
     if (!isPresent()) return;
     this.#renew();
     const entry = this.watched.entry();
-    if (canDismiss(entry)) dismiss(entry).catch(() => {}); // It stays in the inbox.
+    if (!canDismiss(entry)) return;
+    this.#noticed = undefined; // The same notification may come again, and is then news.
+    dismiss(entry).catch(() => {}); // It stays in the inbox.
   }
 
   #renew(): void {
