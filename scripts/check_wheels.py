@@ -30,11 +30,12 @@ PLATFORMS = (
 OLDEST_MACOS = "13.0"
 # Reported, but no failure: no version of it has a wheel for musl. docs/install.md says what to do there.
 KNOWN_ON_MUSL = "google-re2"
+_UV = find_uv_bin()  # not in the threads, where sysconfig may be only half loaded
 
 
 def without_wheels(requirements: list[str], platform: str, python: str) -> list[str]:
     """The chosen versions that have only a source package. uv's lock file lists just the wheels that fit."""
-    command = [find_uv_bin(), "pip", "compile", "-", "--format", "pylock.toml", "--quiet"]
+    command = [_UV, "pip", "compile", "-", "--format", "pylock.toml", "--quiet"]
     command += ["--python", sys.executable, "--python-platform", platform, "--python-version", python]
     env = {"UV_NATIVE_TLS": "1", **os.environ, "MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS}
     text = subprocess.check_output(command, input="\n".join(requirements), env=env, text=True)
