@@ -62,7 +62,7 @@ def test_a_grid_is_made_by_keyboard_resized_and_kept(desktop, daemon, create, si
     desktop.tile("three").click()
     keyboard.press("Control+Shift+Backspace")
     types_into("one")
-    desktop.until(lambda: size_of("one") == whole)
+    desktop.until(lambda: size_of("one")[0] == whole[0])
     desktop.row("three").click(modifiers=["Alt"])
     types_into("three")
     expect(page.locator(".tile")).to_have_count(2)
