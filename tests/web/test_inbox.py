@@ -138,3 +138,15 @@ def test_text_for_a_menu_goes_without_the_enter_that_would_pick_its_default(desk
     expect(desktop.page.get_by_role("textbox", name="Answer")).to_have_value("")
     daemon.call("terminal.send", terminal="colour", text=".")
     recorder.gets(desktop, "green.")
+
+
+def test_news_in_the_open_terminal_waits_for_a_sign_that_the_user_is_there(desktop, daemon, agent):
+    agent("worker")
+    agent("other")
+    desktop.open("worker", showing=">")
+    daemon.call("terminal.prompt", terminal="worker", text="Work", wait=True)
+    daemon.call("terminal.prompt", terminal="other", text="Work", wait=True)
+    expect(desktop.item("other")).to_contain_text("Done: Work")
+    expect(desktop.item("worker")).to_contain_text("Done: Work")
+    desktop.page.keyboard.press("Shift")
+    expect(desktop.page.locator(".item .name")).to_have_text(["other"])

@@ -1,7 +1,6 @@
 """The pane around a terminal: restarting, being looked at, and use by keyboard."""
 
 import json
-import re
 
 import pytest
 from playwright.sync_api import expect
@@ -44,7 +43,6 @@ def test_resume_continues_an_agents_conversation(desktop, daemon, create, tmp_pa
 def test_a_terminal_is_looked_at_and_seen_only_while_someone_is_there(desktop, daemon, create):
     page, calls = desktop.page, []
     page.on("websocket", lambda socket: socket.on("framesent", lambda frame: calls.append(json.loads(frame))))
-    page.clock.install()
     page.reload()
     create("work", command=r"while read; do printf '\e]9;news\a%s\n' told-$((++n)); done")
     daemon.call("terminal.wait", terminal="work", for_="launched")
@@ -61,21 +59,21 @@ def test_a_terminal_is_looked_at_and_seen_only_while_someone_is_there(desktop, d
         desktop.sees(f"told-{number}")
 
     desktop.until(lambda: looks()[-1:] == [True])
+    set_hidden(desktop, True)
+    desktop.until(lambda: looks()[-1] is False)
     tell(1)
-    desktop.until(lambda: news() is None)
+    expect(desktop.item("work")).to_be_visible()
+    set_hidden(desktop, False)
+    desktop.until(lambda: news() is None and looks()[-1])
 
-    for number, leave in enumerate(
-        (lambda: set_hidden(desktop, True), lambda: page.clock.fast_forward(61_000)), 2
-    ):
-        leave()
-        tell(number)
-        expect(page.locator(".pane .dot")).not_to_have_accessible_name(re.compile("Idle|Running|Working"))
-        desktop.until(lambda: looks()[-1] is False)
-        assert news() == "news"
-        if page.evaluate("document.hidden"):
-            set_hidden(desktop, False)
-        page.keyboard.press("Shift")
-        desktop.until(lambda: news() is None and looks()[-1])
+    # The user may have walked away, and the phone then locks itself. The look must lapse, not end.
+    expect(desktop.item("work")).to_have_count(0)
+    tell(2)
+    expect(desktop.item("work")).to_be_visible()
+    set_hidden(desktop, True)
+    assert (news(), looks()[-1]) == ("news", True)
+    set_hidden(desktop, False)
+    desktop.until(lambda: news() is None)
 
 
 def test_news_in_another_split_stays_until_the_user_turns_to_it(desktop, daemon, create):

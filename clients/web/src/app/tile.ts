@@ -1,4 +1,5 @@
 import { placeOf } from "../state/address.ts";
+import { Gaze } from "../state/gaze.ts";
 import type { Tile } from "../state/splits.ts";
 import type { Entry, Workspace } from "../state/workspace.ts";
 import type { Pane } from "../terminal/pane.ts";
@@ -9,6 +10,7 @@ import type { Welcome } from "./welcome.ts";
 export class TileView {
   readonly element = h("div", { className: "tile" });
   pane: Pane | undefined;
+  #gaze: Gaze | undefined;
 
   constructor(
     private readonly workspace: Workspace,
@@ -50,11 +52,13 @@ export class TileView {
   enter(): void {
     if (this.pane) this.pane.focus();
     else this.welcome.element.focus();
+    this.#gaze?.see();
   }
 
   dispose(): void {
+    this.#gaze?.stop();
     this.pane?.dispose();
-    this.pane = undefined;
+    this.#gaze = this.pane = undefined;
   }
 
   #replace(entry: Entry | undefined): void {
@@ -65,6 +69,12 @@ export class TileView {
     fill(this.element, (pane ?? this.welcome).element);
     if (!pane) return;
     pane.start({ focus: hadFocus });
+    this.#gaze = new Gaze({
+      entry: () => pane.entry,
+      look: (looking) => pane.look(looking),
+      isActive: () => this.#isActive,
+      contains: (target) => this.element.contains(target),
+    });
     if (this.#isActive) this.enter();
   }
 }

@@ -19,7 +19,6 @@ import { Feed } from "./screen/feed.ts";
 import { SharedSize, sameSize } from "./screen/shared-size.ts";
 import type { Undelivered } from "./undelivered.ts";
 import { View } from "./view.ts";
-import { Watching } from "./watching.ts";
 
 export interface PaneOptions {
   /** More for the header and its menu, such as Split. Asked again at each `update`. */
@@ -39,7 +38,6 @@ export class Pane {
   readonly #answer = new Answer();
   readonly #typing = h("div", { className: "typing" });
   #composer: Composer | undefined;
-  #watching: Watching | undefined;
 
   constructor(
     private readonly workspace: Workspace,
@@ -68,7 +66,6 @@ export class Pane {
   start({ focus = true } = {}): void {
     this.#view.open();
     this.#takeInput();
-    this.#watching = new Watching(this.element, this.#entry, () => this.#feed.stream, this.#life.signal);
     this.update(this.entry);
     if (focus) this.focus();
   }
@@ -88,8 +85,12 @@ export class Pane {
     if (handheld.matches) this.#answer.update(entry);
     this.#composer?.update();
     this.#view.update();
-    this.#watching?.update();
     this.#drawHeader();
+  }
+
+  /** Say whether a person sees the terminal. */
+  look(looking: boolean): void {
+    this.#feed.stream.look(looking);
   }
 
   focus(): void {
@@ -142,7 +143,6 @@ export class Pane {
     const { viewport } = this.#view.stage;
     if (viewport) this.#size.want(viewport);
     if (viewport) void this.#feed.rewrap(viewport, this.#view.stage.cramped);
-    this.#watching?.update();
     this.#drawHeader();
   }
 
