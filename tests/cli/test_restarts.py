@@ -129,6 +129,8 @@ def test_a_run_goes_on_and_runs_once(daemon, tmp_path, how, ends):
             daemon.call("terminal.send", terminal=handle, enter=True)
         assert run.communicate(timeout=DEADLINE)[0].split() == ["before", "gap"]
     assert (run.returncode, runs.read_text()) == (7, "x\n")
+    listed = daemon.call("terminal.commands", terminal=handle)["commands"]
+    assert [(each["command"], each["exitCode"]) for each in listed] == [(command, 7)]
 
 
 async def test_a_repeated_run_follows_the_first(daemon, rpc, tmp_path):

@@ -166,7 +166,8 @@ class Recorder:
 
     def _on_output_end(self, mark: Mark, run: Command | None) -> None:
         ran = run.output if run and run.ended else None
-        if ran and run and run is not self._run:  # a line that does not parse gets no C mark
+        # A line that does not parse gets no C mark. A run that an earlier daemon began is listed already.
+        if ran and run and run is not self._run and not self._current:
             self._run, self._began = run, True
             self._begin("run", Text(run.text), ran.start)
         ending, first = self._ending_at(mark.start, ran.status if ran else mark.status), self._ending
