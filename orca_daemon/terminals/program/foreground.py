@@ -20,7 +20,8 @@ _FRESH_SECONDS = 2.0  # a job this young is examined at every look, since it may
 _SHORTEST_PAUSE_SECONDS = 0.02  # each report in the output causes a look, and a flood may be full of them
 _LONGEST_PAUSE_SECONDS = 4.0
 _MAX_NAME_LENGTH = 64
-_LAUNCH_STEPS = ("clear", "printf", "argv.sh")  # what the line that starts a launch runs first
+_HEADLESS_JOB = "pipeline"  # the name of a job whose first process has ended
+_LAUNCH_STEPS = ("clear", "printf", "argv.sh", _HEADLESS_JOB)  # what the line that starts a launch runs first
 _AROUND_A_PROMPT = (Phase.PROMPTING, Phase.READY, Phase.FINISHED)
 
 
@@ -94,8 +95,8 @@ class Foreground:
         pause = min(math.floor(age / _FRESH_SECONDS), _LONGEST_PAUSE_SECONDS)
         self._examine_at = now + max(pause, _SHORTEST_PAUSE_SECONDS)
         members, profiles = jobs.members(job), self._profiles()
-        if not members:  # the first process of a pipeline has ended
-            self._known = known if known and known.job == job else Occupant("pipeline", None, job, job)
+        if not members:
+            self._known = known if known and known.job == job else Occupant(_HEADLESS_JOB, None, job, job)
             return self._known
         identity = identify([member.argv for member in members], profiles)
         own = members[0].pid == job and self.is_own_shell(job) and self._shell.is_itself(members[0].argv)
