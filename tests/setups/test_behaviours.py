@@ -3,6 +3,8 @@
 A command that fails ends in `&& true`, or `set -e` would end the shell, as it does for a person.
 """
 
+import re
+
 import pytest
 
 from tests.setups.table import SETUPS
@@ -27,7 +29,7 @@ async def test_launch_run_status_folder_interrupt_and_history(name, new_daemon):
         if setup.proof:
             assert setup.proof[1] in (await shell.run(terminal, setup.proof[0]))[1]
         else:
-            assert setup.prompt in "".join(await shell.lines(terminal))
+            await shell.rpc.wait(terminal, "text", pattern=re.escape(setup.prompt))  # it may be drawn late
 
 
 async def launch(shell):
