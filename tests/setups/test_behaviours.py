@@ -3,11 +3,12 @@
 A command that fails ends in `&& true`, or `set -e` would end the shell, as it does for a person.
 """
 
-import re
+import asyncio
 
 import pytest
 
 from tests.setups.table import SETUPS
+from tests.support.rpc import DEADLINE
 from tests.support.shells import serving
 
 
@@ -29,7 +30,9 @@ async def test_launch_run_status_folder_interrupt_and_history(name, new_daemon):
         if setup.proof:
             assert setup.proof[1] in (await shell.run(terminal, setup.proof[0]))[1]
         else:
-            await shell.rpc.wait(terminal, "text", pattern=re.escape(setup.prompt))  # it may be drawn late
+            async with asyncio.timeout(DEADLINE):  # a theme may draw it late, and a text wait skips prompts
+                while setup.prompt not in "".join(await shell.lines(terminal)):
+                    await shell.rpc.wait(terminal, "idle", idleMs=100)
 
 
 async def launch(shell):
