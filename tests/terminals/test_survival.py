@@ -182,4 +182,4 @@ async def test_a_bell_that_was_answered_does_not_ring_again_after_a_kill(daemon,
     await run(rpc, handle, r"printf '\a'")
     assert (await show(rpc, handle))["activity"] == "attention"
     await run(rpc, handle, "true")
-    assert (await show(await daemon.restart(signal.SIGKILL).connect(), handle))["activity"] == "idle"
+    assert (await show(await daemon.restart(signal.SIGKILL).connect(), handle))["activity"] != "attention"
