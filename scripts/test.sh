@@ -9,4 +9,5 @@ cd "$(dirname "$0")/.."
 if command -v npm >/dev/null; then
     (cd tests/screen && npm ci --ignore-scripts --no-audit --no-fund)
 fi
-exec .venv/bin/python -m pytest --numprocesses 2 "$@"
+# Tests spend much of their time waiting for programs, so three workers suit two cores.
+exec .venv/bin/python -m pytest --numprocesses 3 "$@"
