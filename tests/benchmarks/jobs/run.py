@@ -24,5 +24,5 @@ def measure(bench):
                 times = [milliseconds(run, stream, "true") for _ in range(5 * bench.size.repeats)]
                 table.add(_ROW, host.name, statistics.median(times))
     yield table
-    yield Result("`run` of `true`, median", table.median(_ROW), " ms", "under", 20)
+    yield Result("`run` of `true`, median", table.median(_ROW), " ms", "under", 5)
     yield Result("`run` of `true`, median", table.ratio(_ROW, "bare PTY"), "× bare PTY")
