@@ -85,3 +85,12 @@ async def test_an_end_that_a_killed_daemon_had_only_put_in_the_ring(start):  # n
     [entry] = terminal.commands.entries
     assert listed(terminal) == [("make", 4)]
     assert terminal.output.ring.read(entry.offset, entry.ending.offset) == b"built\r\n"
+
+
+@pytest.mark.parametrize("cut", [-2500, -700, -1])
+async def test_a_long_mark_that_spans_two_reads_keeps_its_command(start, cut):  # noqa: F811
+    (terminal, pty), line = start(), "echo " + "x" * 3000
+    output = (prompt(shell="fish;key;1") + typed(line)).encode()
+    pty.prints(output[:cut])
+    pty.prints(output[cut:])
+    assert listed(terminal) == [(line, "running")]

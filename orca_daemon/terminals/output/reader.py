@@ -14,6 +14,7 @@ from orca_daemon.screen import Mark, OutputFilter, Scanned
 from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.output.screen import feed
 
+_LONGEST_MARK_BYTES = 64 * 1024
 _ECHO_BYTES = 512
 _GATHERED_BYTES = 30_000
 # Slower output is parsed read by read, so that a batch can end on time.
@@ -86,6 +87,15 @@ class Reader:
         if self._output.on_parsed:
             self._output.on_parsed(offset)
 
+    def _start_of_mark(self, offset: int, head: bytes) -> int:
+        """A mark too long for the filter to hold, as fish's with a long command, began in an earlier read."""
+        if head in (b"\x1b]", b"\xc2\x9d"):
+            return offset
+        earliest = max(self._ring.start, offset - _LONGEST_MARK_BYTES)
+        before, opener, body = self._ring.read(earliest, offset).rpartition(b"\x1b")
+        still_open = opener and body.startswith(b"]133;") and b"\a" not in body
+        return earliest + len(before) if still_open else offset
+
     def _parse_with_stops(self, start: int, scanned: Scanned) -> None:
         stops: list[tuple[int, bytes | Mark]] = [(mark.end, mark) for mark in scanned.marks]
         stops += scanned.queries
@@ -93,7 +103,8 @@ class Reader:
             if start + position > self._parsed:
                 self._catch_up(start + position)
             if not isinstance(event, bytes):
-                self._marks.on_mark(event._replace(start=start + event.start, end=start + event.end))
+                began = self._start_of_mark(start + event.start, scanned.data[event.start : event.start + 2])
+                self._marks.on_mark(event._replace(start=began, end=start + event.end))
                 continue
             self._marks.on_query(event)
             if answer := self._screen.answer(event):
