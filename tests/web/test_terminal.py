@@ -167,7 +167,7 @@ def test_true_colour_is_drawn_under_the_strict_policy(desktop, create):
 def test_copy_and_paste(desktop, create):
     create("clip", command="printf 'pick%s\\n' me")
     desktop.open("clip", showing="pickme")
-    word = desktop.screen.get_by_text("pickme").bounding_box()
+    word = desktop.until(desktop.screen.get_by_text("pickme").bounding_box)  # None during a redraw
     desktop.page.mouse.dblclick(word["x"] + 10, word["y"] + 5)
     desktop.page.keyboard.press("Control+Shift+C")
     expect(desktop.page.get_by_text("Copied")).to_be_visible()
@@ -218,7 +218,7 @@ def test_links_open_only_on_a_click_and_a_hidden_address_is_shown_first(desktop,
     page = desktop.page
 
     def click(text):
-        box = desktop.screen.get_by_text(text, exact=True).bounding_box()
+        box = desktop.until(desktop.screen.get_by_text(text, exact=True).bounding_box)
         page.mouse.move(box["x"] + 12, box["y"] + 6)
         expect(page.locator(".xterm-cursor-pointer")).to_be_visible()
         page.mouse.click(box["x"] + 12, box["y"] + 6)

@@ -1,3 +1,4 @@
+import { answerOf } from "../../state/inbox.ts";
 import type { Entry } from "../../state/workspace.ts";
 import { copy } from "../../widgets/clipboard.ts";
 import { iconButton } from "../../widgets/controls.ts";
@@ -21,20 +22,19 @@ export class Answer {
   /** Names the pause between turns that the text was asked for in. */
   #asked: string | undefined;
 
-  update({ host, terminal }: Entry): void {
+  update(entry: Entry): void {
+    const { host, terminal } = entry;
     const { program } = terminal;
     const pause = program?.state === "done" || program?.state === "idle" ? program.since : undefined;
     if (!pause) this.element.hidden = true;
     if (pause === this.#asked || !host.connected) return;
     this.#asked = pause;
     if (!pause) return;
-    host.client.call("terminal.dialog", { terminal: terminal.handle }).then(
-      ({ answer }) => pause === this.#asked && this.#show(answer ?? ""),
-      () => {
-        // The screen has the answer too. After a drop, ask again.
-        if (!host.connected) this.#asked = undefined;
-      },
-    );
+    void answerOf(entry).then((answer) => {
+      // The screen has the answer too. After a drop, ask again.
+      if (!host.connected) this.#asked = undefined;
+      else if (pause === this.#asked) this.#show(answer ?? "");
+    });
   }
 
   #show(answer: string): void {
