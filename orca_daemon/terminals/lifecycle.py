@@ -98,6 +98,11 @@ class Lifecycle:
     def removal_reason(self) -> str | None:
         return _REMOVAL_REASONS.get(self.state)
 
+    def refuse_if_handed_over(self) -> None:
+        """For a call that has typed something, and whose result only the next daemon will see."""
+        if self.state is State.HANDED_OVER:
+            raise OrcaError("outcome_unknown", "The daemon is stopping. Repeat the call once it has started.")
+
     def require_running(self) -> None:
         if self.state in (State.STOPPING, State.RESTARTING, State.REPLACED):
             raise OrcaError(

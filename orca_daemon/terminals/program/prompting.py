@@ -15,7 +15,7 @@ from orca_daemon.terminals.input.keys import clean_paste
 from orca_daemon.terminals.input.ledger import Ledger
 from orca_daemon.terminals.input.queue import InputQueue
 from orca_daemon.terminals.input.send import Sender
-from orca_daemon.terminals.lifecycle import Lifecycle, State
+from orca_daemon.terminals.lifecycle import Lifecycle
 from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.program import readiness
 from orca_daemon.terminals.program.answer import Answer, Before, drawn_answer, reported_answer
@@ -175,7 +175,7 @@ class Prompter:
             self.output.changes.announce()
             if not paste.written:
                 self.ledger.remove(mutation)
-        self._refuse_if_handed_over()
+        self.life.refuse_if_handed_over()
         if turn.submitted:
             stay.standing.prompted = True
             turn.receipt = msgspec.structs.replace(self._result(turn, None), completed=False)
@@ -197,10 +197,6 @@ class Prompter:
                 turn.result = self._result(turn, None)
             if turn.result and (age >= _ANSWERS_KEPT or turn.result.answer is None):
                 turn.result.answer, turn.result.answer_source, turn.result.truncated = None, None, True
-
-    def _refuse_if_handed_over(self) -> None:
-        if self.life.state is State.HANDED_OVER:
-            raise OrcaError("outcome_unknown", "The daemon is stopping. Repeat the call once it has started.")
 
     def _stays(self, turn: Turn) -> Stay | None:
         stay = self.tracker.stay
@@ -231,7 +227,7 @@ class Prompter:
                 return standing.winner.state if standing.winner.state in ("blocked", "error") else None
             if not await self.output.changes.wait_before(deadline):
                 return "timeout"
-        self._refuse_if_handed_over()
+        self.life.refuse_if_handed_over()
         return "exited"
 
     async def _await_drawing(self, turn: Turn, deadline: float) -> None:

@@ -14,7 +14,7 @@ from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.terminals import RunParams, RunResult
 from orca_daemon.pty.interface import Pty
 from orca_daemon.terminals.input.queue import InputQueue, Item
-from orca_daemon.terminals.lifecycle import Lifecycle, State
+from orca_daemon.terminals.lifecycle import Lifecycle
 from orca_daemon.terminals.output.output import Output
 from orca_daemon.terminals.output.text import render_text
 from orca_daemon.terminals.shell import unhooked
@@ -73,8 +73,8 @@ class Runner:
         if ran.command is runs.latest:
             await self._await_end(ran.command, deadline)
             runs.store()
-        if self.life.state is State.HANDED_OVER and not ran.command.ended:
-            raise OrcaError("outcome_unknown", "The daemon is stopping. Repeat the call once it has started.")
+        if not ran.command.ended:
+            self.life.refuse_if_handed_over()
         return await self._result(ran.command, ran.duration_ms, share)
 
     async def _start(self, params: RunParams, mutation: Mutation | None, deadline: float) -> Ran:
