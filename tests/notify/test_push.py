@@ -8,7 +8,7 @@ import pytest
 
 from orca_daemon.notify.push_address import is_public, own_networks
 from tests.pty.recorder import eventually
-from tests.support.push import Browser, PushService, signed_claims
+from tests.support.push import Browser, PushService, signed_claims, trusting
 from tests.support.transports import LISTEN, connect_device, pair
 
 
@@ -21,10 +21,7 @@ def service(tmp_path):
 
 @pytest.fixture
 def daemon(new_daemon, service):
-    daemon = new_daemon()
-    daemon.env["SSL_CERT_FILE"] = service.certificate
-    daemon.configure(f'[notify]\npushHosts = ["{service.host}"]\n')
-    return daemon.start(*LISTEN)
+    return trusting(new_daemon(), service).start(*LISTEN)
 
 
 @pytest.fixture

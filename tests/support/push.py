@@ -33,6 +33,13 @@ def _derive(secret, salt, info, length):
     return HKDF(hashes.SHA256(), length, salt, info).derive(secret)
 
 
+def trusting(daemon, service):
+    """Let a daemon that has not started push to this service."""
+    daemon.env["SSL_CERT_FILE"] = service.certificate
+    daemon.configure(f'[notify]\npushHosts = ["{service.host}"]\n')
+    return daemon
+
+
 class Browser:
     """The keys that a browser makes for a subscription."""
 

@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.push import PushService, signed_claims
+from tests.support.push import PushService, signed_claims, trusting
 
 # Noted as each is shown: getNotifications() is not reliable in a headless browser.
 NOTE_NOTIFICATIONS = """() => {
@@ -46,10 +46,7 @@ def service(tmp_path):
 
 @pytest.fixture
 def daemon(new_daemon, service):
-    daemon = new_daemon()
-    daemon.env["SSL_CERT_FILE"] = service.certificate
-    daemon.configure(f'[notify]\npushHosts = ["{service.host}"]\n')
-    return daemon.start()
+    return trusting(new_daemon(), service).start()
 
 
 def test_the_page_notifies_once_opted_in_but_not_of_the_terminal_in_view(desktop, daemon, agent):
