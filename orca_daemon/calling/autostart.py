@@ -6,7 +6,6 @@ import os
 import queue
 import subprocess
 import sys
-import threading
 import time
 
 import filelock
@@ -14,6 +13,7 @@ import filelock
 from orca_daemon.calling.one_shot import connect
 from orca_daemon.calling.service import load_service, run_manager
 from orca_daemon.calling.target import local_target
+from orca_daemon.calling.threads import start_thread
 from orca_daemon.protocol import variables
 from orca_daemon.protocol.errors import OrcaError
 from orca_daemon.protocol.local.files import make_private_folder
@@ -132,7 +132,7 @@ def _spawn(home: Home, port: int) -> None:
         process.wait()  # or the daemon would stay a zombie for as long as the caller lives
 
     # Nobody joins this thread: it lasts as long as the daemon, which is meant to outlive the caller.
-    threading.Thread(target=watch, name="orca-daemon", daemon=True).start()
+    start_thread(watch, "orca-daemon")
     answer = {}
     with contextlib.suppress(queue.Empty, ValueError):
         answer = json.loads(lines.get(timeout=START_SECONDS))

@@ -69,7 +69,12 @@ def _connect_tcp(target: Target) -> socket.socket:
 
 def call(target: Target, request: bytes, timeout: float = ANSWER_SECONDS) -> Any:
     """Send an encoded JSON-RPC request, and return its result."""
-    reply = post(target, "/rpc", request, timeout)
+    if sys.platform == "win32":  # elsewhere the import would only slow each command down
+        from orca_daemon.calling.threads import interruptibly
+
+        reply = interruptibly(lambda: post(target, "/rpc", request, timeout))
+    else:
+        reply = post(target, "/rpc", request, timeout)
     if "result" not in reply:
         raise http_error(target.url, 200)
     return reply["result"]

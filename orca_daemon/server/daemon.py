@@ -104,7 +104,7 @@ def _stop_on_signals(stop: Callable[[], None]) -> None:
             numbers.append(signal.SIGHUP)
         for number in numbers:
             loop.add_signal_handler(number, stop)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, numbers)
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())  # whoever started us may have blocked some
 
 
 async def _run(

@@ -5,7 +5,6 @@ import json
 import os
 import signal
 import subprocess
-import time
 
 import pytest
 
@@ -15,15 +14,9 @@ from tests.support.cable import Cable
 from tests.support.cli import create, wait
 from tests.support.daemon import ORCA
 from tests.support.rpc import DEADLINE
+from tests.support.window import until
 
 STOPS = pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL], ids=["stop", "crash"])
-
-
-def eventually(condition):
-    deadline = time.monotonic() + DEADLINE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 class Gap:
@@ -36,7 +29,7 @@ class Gap:
     def restart(self, daemon, how):
         daemon.stop(how)
         self._go.touch()
-        eventually(self._done.exists)
+        until(self._done.exists)
         daemon.resume()
 
 
@@ -81,9 +74,7 @@ async def test_a_wait_brings_back_only_a_daemon_that_crashed(daemon, monkeypatch
             assert json.loads(daemon.cli("stop", "--json").stdout)["result"]["wasRunning"] is False
             return
         runtime = daemon.home / "runtime.json"
-        await asyncio.to_thread(
-            eventually, lambda: json.loads(runtime.read_text())["pid"] != daemon.ready["pid"]
-        )
+        await asyncio.to_thread(until, lambda: json.loads(runtime.read_text())["pid"] != daemon.ready["pid"])
         await asyncio.to_thread(daemon.cli, "terminal", "send", handle, "exit 4", "--enter")
         assert (await waiting).exit_code == 4
 
@@ -137,7 +128,7 @@ async def test_a_repeated_run_follows_the_first(daemon, rpc, tmp_path):
     handle, runs = await rpc.create(), tmp_path / "runs"
     once = {"terminal": handle, "command": f"echo x >>{runs}; read a; echo $a!", "clientMutationId": "once"}
     together = [await rpc.start("terminal.run", **once) for _ in range(2)]
-    await asyncio.to_thread(eventually, runs.exists)
+    await asyncio.to_thread(until, runs.exists)
     assert (await rpc.call("terminal.run", **once, timeoutMs=1))["reason"] == "timeout"
     await rpc.call("terminal.send", terminal=handle, text="hi", enter=True)
     first, second = [(await call)["result"] for call in together]

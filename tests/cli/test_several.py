@@ -1,12 +1,18 @@
 """Verbs that take several terminals, and the ways to name one."""
 
 import json
+import os
 import signal
 import subprocess
+import sys
+
+import psutil
+import pytest
 
 from tests.support.cli import create, failure, result, text, wait
 from tests.support.daemon import ORCA
 from tests.support.rpc import DEADLINE
+from tests.support.window import until
 
 
 def titles(daemon):
@@ -92,20 +98,20 @@ def test_events_are_lines_of_json_that_go_on_after_a_restart(daemon):
         subprocess.Popen([ORCA, "events", "first", "--existing", "--json"], **follow) as one,
     ):
 
-        def until(kind, title):
+        def hear(kind, title):
             events = map(json.loads, every.stdout)
             assert any((event["kind"], event["terminal"]["title"]) == (kind, title) for event in events)
 
         try:
-            until("existing", "first")
+            hear("existing", "first")
             assert json.loads(one.stdout.readline())["result"]["kind"] == "existing"
             create(daemon, title="a\n\x1b[2Jb")
-            until("created", "a\n\x1b[2Jb")
+            hear("created", "a\n\x1b[2Jb")
             daemon.restart(signal.SIGKILL)
             daemon.call("terminal.rename", terminal=handle, title="second")
-            until("updated", "second")
+            hear("updated", "second")
             daemon.call("terminal.close", terminal=handle)
-            until("removed", "second")
+            hear("removed", "second")
             rest = [json.loads(line)["result"] for line in one.stdout]
             assert (one.wait(), rest[-1]["kind"]) == (0, "removed")
             assert {event["terminal"]["handle"] for event in rest} == {handle}
@@ -114,3 +120,19 @@ def test_events_are_lines_of_json_that_go_on_after_a_restart(daemon):
         finally:
             every.kill()
             one.kill()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux takes a thread's id for a signal")
+@pytest.mark.parametrize("verb", ["events --existing", "terminal tail a", "terminal wait a b exit"])
+def test_an_interrupt_that_the_kernel_gives_to_any_thread_ends_the_command(daemon, verb):
+    for title in "ab":
+        create(daemon, title=title)
+    with subprocess.Popen([ORCA, *verb.split()], env=daemon.env, stdout=subprocess.DEVNULL) as command:
+        try:
+            process = psutil.Process(command.pid)
+            until(lambda: process.num_threads() > 1 and not process.cpu_percent(0.5))
+            # Linux prefers the thread whose id is given, as after Ctrl-Z it prefers the first that wakes.
+            os.kill(process.threads()[-1].id, signal.SIGINT)
+            assert command.wait(DEADLINE) == 130
+        finally:
+            command.kill()

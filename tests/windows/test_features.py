@@ -3,7 +3,10 @@
 import json
 import subprocess
 
+import pytest
+
 from tests.pty.recorder import eventually
+from tests.support.rpc import DEADLINE
 from tests.windows.host import ORCA
 from tests.windows.wine import windows_path
 
@@ -29,6 +32,19 @@ report = [*json.loads(sys.argv[1]), "--field", "answer=text"]
 subprocess.run(report, input=b'{"text": "forty-two"}', check=True)
 print("reported", flush=True)
 input()
+"""
+# Windows handles Ctrl-C on a new thread. Wine does not, so this does, once the command stands still.
+INTERRUPTED = """
+import signal, sys, threading, time
+from orca_cli.dispatch import main
+def press():
+    seen = []
+    while len(seen) < 20 or len(set(seen[-20:])) > 1:
+        seen.append(sys._current_frames()[threading.main_thread().ident].f_code)
+        time.sleep(0.1)
+    signal.raise_signal(signal.SIGINT)
+threading.Thread(target=press, daemon=True).start()
+sys.exit(main())
 """
 NOTIFY = "import os, sys; open('{0}.part', 'wb').write(sys.stdin.buffer.read()); os.rename('{0}.part', '{0}')"
 
@@ -105,3 +121,13 @@ def test_doctor_and_the_mcp_server(wine, host):
     assert server.wait(30) == 0
     server.stdout.close()
     server.stderr.close()
+
+
+@pytest.mark.parametrize(
+    "verb", ["events", "terminal tail a", "terminal wait a exit", "terminal wait a b exit"]
+)
+def test_ctrl_c_ends_a_command_that_waits(host, verb):
+    for title in "ab":
+        host.call("terminal.create", title=title)
+    done = host.wine.run("-c", INTERRUPTED, *verb.split(), timeout=DEADLINE)
+    assert done.returncode == 130, done.stderr

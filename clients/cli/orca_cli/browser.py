@@ -9,6 +9,7 @@ import threading
 import webbrowser
 from pathlib import Path
 
+from orca_daemon.calling.threads import start_thread
 from orca_daemon.protocol.local.files import write_private
 from orca_daemon.protocol.local.home import Home
 
@@ -53,7 +54,7 @@ def _open_through_redirect(url: str) -> bool:
             pass
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Redirect) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        start_thread(lambda: server.serve_forever(0.05))
         opened = webbrowser.open(f"http://127.0.0.1:{server.server_port}{path}")
         if opened:
             sent.wait(_BROWSER_SECONDS)

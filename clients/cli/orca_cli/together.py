@@ -1,10 +1,11 @@
 """Making several one-shot calls at once."""
 
+import functools
 import queue
-import threading
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from orca_daemon.calling.threads import start_thread
 from orca_daemon.protocol.errors import OrcaError
 
 Arrivals = queue.SimpleQueue[tuple[str, Any]]
@@ -26,5 +27,5 @@ def start_each(names: Iterable[str], call: Callable[[str], Any]) -> Arrivals:
             arrivals.put((name, OrcaError("internal_error", f"{type(error).__name__}: {error}")))
 
     for name in names:
-        threading.Thread(target=work, args=(name,), daemon=True).start()
+        start_thread(functools.partial(work, name))
     return arrivals

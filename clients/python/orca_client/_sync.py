@@ -14,6 +14,7 @@ from orca_client._events import AsyncEvents
 from orca_client._feed import Feed, LinkChanged
 from orca_client._stream import AsyncStream, StreamEvent
 from orca_daemon.calling.lasting import OUTAGE_SECONDS
+from orca_daemon.calling.threads import interruptibly, start_thread
 from orca_daemon.protocol.streams import Changed
 from orca_daemon.protocol.terminals import Terminal
 
@@ -30,8 +31,7 @@ class _Worker:
         self._lock = threading.Lock()
         self._stopping = asyncio.Event()
         self._stopped = False
-        self._thread = threading.Thread(target=self._work, args=(client,), name="orca-client", daemon=True)
-        self._thread.start()
+        self._thread = start_thread(lambda: self._work(client), "orca-client")
 
     def _work(self, client: AsyncClient) -> None:
         async def serve() -> None:
@@ -48,7 +48,7 @@ class _Worker:
                 raise client_closed()
             future = asyncio.run_coroutine_threadsafe(work, self._loop)
         try:
-            return future.result()
+            return interruptibly(future.result)
         except concurrent.futures.CancelledError:
             raise client_closed() from None
         finally:

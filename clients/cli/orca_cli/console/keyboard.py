@@ -3,12 +3,12 @@
 import asyncio
 import contextlib
 import queue
-import threading
 import time
 from collections.abc import AsyncIterator, Callable
 
 from orca_cli.console.input_parts import InputParts, Part
 from orca_cli.console.questions import Questions
+from orca_daemon.calling.threads import start_thread
 
 _READ_AHEAD = 64  # pieces
 _REST_SECONDS = 0.05  # how long an unfinished sequence waits for its rest
@@ -28,7 +28,8 @@ class Keyboard:
         self._arrived = asyncio.Event()
         self._started = time.monotonic()
         self._gone = False
-        threading.Thread(target=self._read, args=(read, asyncio.get_running_loop()), daemon=True).start()
+        loop = asyncio.get_running_loop()
+        start_thread(lambda: self._read(read, loop))
 
     def _read(self, read: Callable[[], bytes], loop: asyncio.AbstractEventLoop) -> None:
         with contextlib.suppress(RuntimeError):  # the loop has closed

@@ -93,11 +93,12 @@ def _one_for_each(names: list[str], params: Params) -> list[Params]:
 def _wait_for_several(context: Context, waits: dict[str, Params], for_all: bool) -> list[Result]:
     """The results in the order of their coming. One that gives up does not end the wait for the others."""
     from orca_cli.together import start_each
+    from orca_daemon.calling.threads import interruptibly
 
     arrivals = start_each(waits, lambda h: context.call("terminal.wait", waits[h] | {"terminal": h}))
     results: list[Result] = []
     for _ in waits:
-        handle, result = arrivals.get()
+        handle, result = interruptibly(arrivals.get)
         if isinstance(result, OrcaError):
             message = f"{waits[handle]['terminal']}: {result}"
             raise OrcaError(result.code, message, **result.data | {"terminal": handle})
