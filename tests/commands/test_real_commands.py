@@ -1,7 +1,5 @@
 """The list of commands, and each one's output, in real shells."""
 
-import sys
-
 import pytest
 
 from tests.support.shells import RUN_SHELLS, needs_new_bash, serving
@@ -92,7 +90,7 @@ async def test_pasted_interrupted_and_last_commands(shell):
     marks = r"printf 'a\n\e]133;D;9\ab\n\e]133;C\ac\n'"
     await shell.enter(terminal, marks)
     await shell.run(terminal, "if then")
-    sleep = f"{sys.executable} -c 'print(7 * 6, flush=True); input()'"
+    sleep = "sh -c 'echo $((7 * 6)); exec sleep 600'"
     await shell.rpc.call("terminal.send", terminal=terminal, text=sleep, enter=True)
     await shell.rpc.wait(terminal, "text", pattern="^42")
     assert await output(shell, terminal, "last") == ["42"]

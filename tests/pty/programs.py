@@ -91,7 +91,8 @@ def size_on_enter():
 
 def idle(name="ready"):
     say(name, os.getpid())
-    time.sleep(600)
+    for _ in range(6000):  # Python handles a signal that comes just before a sleep only after that sleep
+        time.sleep(0.1)
 
 
 def interruptible():

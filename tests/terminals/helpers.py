@@ -10,7 +10,8 @@ from tests.support.rpc import DEADLINE
 
 async def program(rpc, source, **params):
     """Run Python source as a terminal's program, and wait until it prints READY."""
-    prelude = "import os, select, signal, sys, time, tty\n"
+    # Python's own handler would miss a Ctrl-C that comes just before a sleep or a read.
+    prelude = "import os, select, signal, sys, time, tty; signal.signal(signal.SIGINT, signal.SIG_DFL)\n"
     argv = [sys.executable, "-u", "-c", prelude + textwrap.dedent(source)]
     handle = await rpc.create(argv=argv, **{"exitWithCommand": True, **params})
     await rpc.wait(handle, "text", pattern="^READY", since=0)
