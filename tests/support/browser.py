@@ -22,6 +22,11 @@ PHONE = {
     "ignore_https_errors": True,  # the daemon's own certificate, which a user accepts once
 }
 
+# A page that is being left stores the input that is still on its way.
+HAS_UNCONFIRMED_INPUT = (
+    "dispatchEvent(new Event('pagehide')), localStorage['orca.unsent']?.includes('inputs')"
+)
+
 expect.set_options(timeout=DEADLINE * 500)
 
 
@@ -79,6 +84,11 @@ class App:
 
     def tile(self, name):
         return self.page.get_by_role("region", name=f"Terminal {name}", exact=True)
+
+    def reload(self):
+        """Reload once the daemon has confirmed all typing. Any sooner, the new page would rightly hold it."""
+        self.until(lambda: not self.page.evaluate(HAS_UNCONFIRMED_INPUT))
+        self.page.reload()
 
     def new_tab(self, url):
         """Another tab of the same browser. Its faults count as this one's."""

@@ -11,6 +11,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
+from tests.support.browser import HAS_UNCONFIRMED_INPUT
 from tests.support.programs import need
 from tests.support.rpc import DEADLINE
 
@@ -90,6 +91,7 @@ class Window:
 
     def reload(self):
         assert self.faults == []
+        self.until(lambda: not self.driver.execute_script(f"return {HAS_UNCONFIRMED_INPUT}"))
         self.driver.refresh()
 
     def until(self, condition):

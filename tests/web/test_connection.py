@@ -70,7 +70,7 @@ def test_later_keys_never_overtake_held_ones_and_all_outlast_a_reload(desktop, d
     expect(desktop.button("Send now")).to_be_focused()
     page.keyboard.press("Enter")
     recorder.gets(desktop, "rm -r d/tmp\r")
-    page.reload()
+    desktop.reload()
     desktop.sees("recording")
     page.keyboard.type("!")
     recorder.gets(desktop, "rm -r d/tmp\r!")

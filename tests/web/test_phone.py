@@ -200,7 +200,7 @@ def test_vim_with_the_key_row_and_a_reload(pair_phone, daemon, create):
     phone.button("Ctrl").tap()
     phone.page.keyboard.type("wok")
     phone.sees("okc")
-    phone.page.reload()
+    phone.reload()
     phone.sees("okc")
     phone.button("Esc").tap()
     phone.page.locator(".stage").tap()

@@ -46,7 +46,7 @@ def test_a_grid_is_made_by_keyboard_resized_and_kept(desktop, daemon, create, si
     assert resized[1]["height"] == pytest.approx(two["height"] + 32, abs=1)
     desktop.until(lambda: size_of("two")[0] > half)
 
-    page.reload()
+    desktop.reload()
     types_into("two")
     assert boxes() == resized
     page.set_viewport_size({"width": 500, "height": 800})

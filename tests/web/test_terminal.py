@@ -30,7 +30,7 @@ def test_vim_survives_a_reload(desktop, daemon, create):
     desktop.page.keyboard.type("ifirst line\nsecond line")
     desktop.sees("second line")
 
-    desktop.page.reload()
+    desktop.reload()
     desktop.sees("second line")
     assert desktop.lines() == daemon.call("terminal.read", terminal="edit", screen=True)["lines"]
     desktop.page.keyboard.press("ArrowUp")
@@ -239,7 +239,7 @@ def test_an_exit_shows_its_status_and_leaves_the_output(desktop, create):
     desktop.open("job").enter("echo last-$((1+1)); exit 7")
     expect(desktop.row("job")).to_contain_text("Exited 7")
     expect(desktop.page.get_by_text("The program exited with status 7.")).to_be_visible()
-    desktop.page.reload()
+    desktop.reload()
     desktop.sees("last-2")
     desktop.button("Close").click()
     expect(desktop.row("job")).to_have_count(0)
