@@ -161,7 +161,7 @@ class Screen:
     def read(self, cursor: int | None, limit: int | None) -> Lines:
         """The first completed lines from `cursor` on; without one, the last of the history and screen."""
         if cursor is not None:
-            return self._emulator.transcript.read(cursor, limit)
+            return self._emulator.transcript.read(self._emulator.main, cursor, limit)
         return text.last_lines(self._emulator, limit, self._loops.text_of)
 
     @property

@@ -161,3 +161,14 @@ def test_a_cursor_outlives_a_checkpoint_in_the_middle_of_a_frame(screen):
     reader.screen = Screen.restore(screen.checkpoint(), 200)
     reader.screen.finish()
     assert reader.poll().lines == ["one", "two"]
+
+
+def test_a_read_in_the_middle_of_a_frame_keeps_the_order(screen):
+    reader, late = Reader(screen), Reader(screen)
+    frames = [ended(f"line {n}\x1b[K" for n in range(first, first + 5)) for first in (0, 5)]
+    for character in "".join(f"\x1b[?2026h\x1b[3A{frame}{ended(BOX)}\x1b[?2026l" for frame in frames):
+        write(screen, character)
+        reader.poll()
+        assert screen.read(0, None).lines[0] == "hello"
+    late.poll()
+    assert late.lines == reader.lines == [f"line {n}" for n in range(10)]

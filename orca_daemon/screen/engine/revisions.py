@@ -62,7 +62,7 @@ class Revisions(msgspec.Struct):
 
     def unseen(self, cursor: int, lines: list[str]) -> list[str]:
         """Leave out the lines that the reader already got, before they were withdrawn and drawn again."""
-        seen = Counter(self._seen_and_withdrawn(cursor))
+        seen = Counter(self.seen_and_withdrawn(cursor))
         if not seen:
             return lines
         fresh, skipping = [], False
@@ -74,7 +74,7 @@ class Revisions(msgspec.Struct):
                 fresh.append(line)
         return fresh
 
-    def _seen_and_withdrawn(self, cursor: int) -> list[str]:
+    def seen_and_withdrawn(self, cursor: int) -> list[str]:
         later = [withdrawal for withdrawal in self.recent if withdrawal.number >= cursor]
         if not later or len(later) == MAX_RECENT:  # then what the reader saw is no longer known
             return []
@@ -91,7 +91,7 @@ class Revisions(msgspec.Struct):
 
         `lines` come after its cursor, and `standing` just before it.
         """
-        back, seen = set(lines), self._seen_and_withdrawn(cursor)
+        back, seen = set(lines), self.seen_and_withdrawn(cursor)
         earlier = {line for each in self.recent if each.number < cursor for line in each.lines} & back
         earlier.difference_update(seen)  # `unseen` leaves those out
         vanished = [line for line in seen if line not in back]

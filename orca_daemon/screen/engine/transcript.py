@@ -57,17 +57,30 @@ class Transcript:
     def next_cursor(self) -> int:
         return self.revisions.number(self.count)
 
-    def read(self, cursor: int, limit: int | None) -> Lines:
+    def read(self, page: Page, cursor: int, limit: int | None) -> Lines:
         revisions, oldest = self.revisions, self.log.dropped
         wanted = revisions.position(cursor, self.count)
         start = max(wanted, oldest)
-        end = self.count if limit is None else min(start + limit, self.count)
-        lines = self.lines(start, end)
         truncated = wanted < start or not self.recording
+        count = max(self._settled(page), start)
+        if count < self.count and (count == start or revisions.seen_and_withdrawn(cursor)):
+            return Lines([], cursor, truncated, limited=False)  # a new cursor would forget what it has seen
+        end = count if limit is None else min(start + limit, count)
+        lines = self.lines(start, end)
         if revisions.recent and limit != 0 and not truncated:
             standing = self.lines(max(start - _RECALLED_LINES, oldest), start)
             truncated = revisions.may_repeat(cursor, lines, standing)
-        return Lines(revisions.unseen(cursor, lines), revisions.number(end), truncated, end < self.count)
+        return Lines(revisions.unseen(cursor, lines), revisions.number(end), truncated, end < count)
+
+    def _settled(self, page: Page) -> int:
+        """How many lines stand before the first that an open frame has touched.
+
+        That one gets its new text when the frame ends. A reader must not get those below it any sooner.
+        """
+        if not (self.in_frame and self.recording):
+            return self.count
+        touched = (page.line_start(y) for y, row in enumerate(page.rows) if row.unreported or row.wiped)
+        return min((entry for y in touched if (entry := page.rows[y].entry) >= 0), default=self.count)
 
     def lines(self, start: int, end: int) -> list[str]:
         items, dropped = self.log.items, self.log.dropped
