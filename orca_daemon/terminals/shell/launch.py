@@ -117,7 +117,7 @@ class Launch:
         self._began = self._active_at = self._loop.time()  # `_active_at` is of the last output or answer
         self._marked = False
         self._sight: Sight | None = None
-        self._sighted_at = self._shown_at = self._began  # when it was first seen, and the output before that
+        self._sighted_at = self._began  # when it was first seen
         self._timeout: asyncio.TimerHandle | None = None
         self._next_look: asyncio.TimerHandle | None = None
 
@@ -173,7 +173,7 @@ class Launch:
     def _look(self) -> None:
         now, sight = self._loop.time(), self._target.look(marked=self._marked)
         if sight is not self._sight:
-            self._sight, self._sighted_at, self._shown_at = sight, now, self._active_at
+            self._sight, self._sighted_at = sight, now
         event, due = self._meaning(sight)
         # No event tells that a process has begun to read, so we ask while input is held, and after output.
         pause = min(max((now - self._active_at) / 2, _FIRST_LOOK_SECONDS), _LONGEST_LOOK_SECONDS)
@@ -241,7 +241,9 @@ class Launch:
         self._set_timeout(_PATIENCE.get(state))
         if state not in OBSTRUCTED:
             self._look_in(_EDITOR_SECONDS if state is State.WAITING else None)
-        seen_for = self._loop.time() - self._shown_at
+        # A question counts from its text, which can come before or after the look that finds its reader.
+        has_text = state is State.ASKING and self._active_at > self._began
+        seen_for = self._loop.time() - (self._active_at if has_text else self._sighted_at)
         self._target.entered(state, hold_input=state in _HOLDING, seen_for=seen_for)
 
     def _set_timeout(self, seconds: float | None) -> None:

@@ -21,7 +21,7 @@ class Shell:
         self.typed += 1
 
     def entered(self, state, *, hold_input, seen_for):
-        self.held = hold_input
+        self.held, self.shown_at = hold_input, asyncio.get_running_loop().time() - seen_for
 
     def has_unread_input(self):
         return self.unread
@@ -63,6 +63,10 @@ def play(monkeypatch):
             elif step in SIGHTS:
                 shell.sight = SIGHTS[step]
                 launch.on_output(line_editor=step == "editor")
+            elif step.startswith("mute-"):
+                shell.sight = SIGHTS[step.removeprefix("mute-")]
+            elif step == "output":
+                launch.on_output(line_editor=False)
             elif step in ("exec", "job"):
                 shell.replaced, shell.foreground = step == "exec", step != "job"
             elif step == "unread":
@@ -150,3 +154,19 @@ def test_when_marks_are_given_up_on(play, script, missing):
 def test_a_launch_that_is_held_up_does_not_poll(play, script):
     play(script)
     assert not [timer for timer in asyncio.get_running_loop().timers if not timer.cancelled]
+
+
+@pytest.mark.parametrize(
+    ("script", "earliest", "latest"),
+    [
+        ("mute-busy 3 mute-tmux 2", 3, 3.25),
+        ("busy 3 mute-tmux 0.3 output 2", 3, 3.25),
+        ("mute-busy 3 mute-asks 2", 3, 3.25),
+        ("busy 0.03 mute-asks 0.1 output 2", 0.13, 0.13),
+        ("mute-busy 1 output 2 mute-asks 2", 1, 1),
+    ],
+)
+def test_input_from_before_a_program_or_a_question_showed_is_not_theirs(play, script, earliest, latest):
+    began = asyncio.get_running_loop().time()
+    _, shell = play(script)
+    assert earliest <= round(shell.shown_at - began, 3) <= latest
