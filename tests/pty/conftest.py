@@ -42,7 +42,8 @@ async def run(backend, tmp_path):
         # Without `site`, which costs much of a start under Wine.
         argv = [sys.executable, "-S", PROGRAMS, *map(str, arguments)]
         fields = {"argv": argv, "command_line": None, "cwd": str(tmp_path), "cols": 80, "rows": 24} | changes
-        env = {**os.environ, "ORCA_TERMINAL": handle, **(env or {})}
+        # Unbuffered, Python would drop the rest of a write that a signal cuts short.
+        env = {**os.environ, "PYTHONUNBUFFERED": "", "ORCA_TERMINAL": handle, **(env or {})}
         ptys.append(await backend.spawn(Spawn(handle=handle, env=env, memory=None, **fields)))
         return Recorder(ptys[-1], paused)
 
