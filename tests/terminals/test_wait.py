@@ -37,6 +37,28 @@ async def test_a_recalled_or_typed_ahead_command_is_an_echo_too(rpc):
     assert (await rpc.wait(handle, "text", pattern="AHEAD", since=since))["line"] == "AHEAD"
 
 
+# A shell that reads two lines, runs the first, and is held up once it has drawn the second.
+SLOW_EDITOR = r"""
+    def mark(kind, text=""):
+        print(f"\x1b]133;{kind}\a{text}", end="")
+    print("READY")
+    mark("A", "$ "), mark("B")
+    first, second = input(), input()
+    mark("C", "ran\n"), mark("D;0"), mark("A", "$ "), mark("B", second)
+    input()
+"""
+
+
+async def test_a_typed_ahead_command_is_an_echo_while_the_editor_still_has_it(rpc):
+    handle = await program(rpc, SLOW_EDITOR)
+    await rpc.wait(handle, "text", pattern=r"^\$")
+    since = await enter(rpc, handle, "first")
+    await enter(rpc, handle, "echo AHEAD")
+    await rpc.wait(handle, "text", pattern="^ran$", since=since)
+    await rpc.wait(handle, "idle", idleMs=50)
+    assert await gives_up(rpc, handle, "text", pattern="AHEAD", since=since) == "timeout"
+
+
 async def test_what_the_shell_says_at_a_prompt_is_not_an_echo(rpc):
     handle = await shell(rpc)
     await rpc.wait(handle, "text", pattern="syntax error", since=await enter(rpc, handle, "if then"))

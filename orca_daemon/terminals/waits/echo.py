@@ -121,6 +121,8 @@ class EchoFilter:
         lines = [typed.text for typed in self._expected]
         if editing or input_pending:  # the draft's Enter may still be queued
             lines.append(draft)
+        if self._on_command_line and spaces <= 0:  # the editor shows again what was typed ahead of its prompt
+            lines += self._echoes.values()
         typed = max((_overlap(text, line) for line in lines), key=len, default="")
         # A pattern such as "Name: " ends with the spaces before the cursor.
         return [Candidate(text, typed), Candidate(text + " " * spaces, typed)]
