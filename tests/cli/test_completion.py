@@ -42,8 +42,8 @@ async def test_tab_completes_verbs_flags_and_awkward_titles(new_daemon, name):
 
         async def complete(keys, shown):
             """Type the line and run it. Its output shows what the Tabs made of it."""
-            sent = await rpc.call("terminal.send", terminal=own, text=keys)
-            await rpc.call("terminal.send", terminal=own, enter=True)
+            # In one piece: PowerShell takes an Enter that comes while it completes for a new line.
+            sent = await rpc.call("terminal.send", terminal=own, text=f"{keys}\r")
             await rpc.wait(own, "text", pattern=shown, since=sent["offset"])
             await rpc.wait(own, "prompt", since=sent["offset"])
 

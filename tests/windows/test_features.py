@@ -2,9 +2,11 @@
 
 import json
 import subprocess
+import zlib
 
 import pytest
 
+from orca_daemon.terminals.storage.commands import Commands
 from tests.pty.recorder import eventually
 from tests.support.rpc import DEADLINE
 from tests.windows.host import ORCA
@@ -74,7 +76,9 @@ async def test_commands_a_log_and_search_outlast_a_crash(host, rpc):
     await rpc.wait(terminal, "prompt")
     await rpc.call("terminal.run", terminal=terminal, command='1..60 | % { "é $_" }; cmd /c exit 4')
     folder = host.home / "terminals"
-    await eventually(lambda: (folder / f"{terminal}.commands").exists())
+    stored = folder / f"{terminal}.commands"
+    await eventually(stored.exists)
+    await eventually(lambda: not Commands.decode(zlib.decompress(stored.read_bytes()), "").running())
     await eventually(lambda: any("é 60" in log.read_text() for log in folder.glob("*.log/*.log")))
     host.crash()
     host.resume()
