@@ -1,13 +1,17 @@
 """The status protocol and the ranking of sources, with no terminal."""
 
 import base64
+import time
+from types import SimpleNamespace
 
 import pytest
 
 from orca_daemon.agents import Verdict
+from orca_daemon.terminals.program.ending import Ended, program_end
 from orca_daemon.terminals.program.opinion import Opinion
 from orca_daemon.terminals.program.standing import NOTHING_KNOWN, TURN_START_SECONDS, Key, Standing
 from orca_daemon.terminals.program.status_protocol import MAX_RECORDS, Records
+from orca_daemon.terminals.shell.states import Phase
 from orca_daemon.terminals.untrusted import one_line
 
 
@@ -223,3 +227,14 @@ def test_with_no_rules_only_a_slash_command_settles_unreported(story, text, sett
     since, story.standing.prompted = story.gets("Enter"), True
     story.sees(None, looks=60)
     assert story.standing.entered_after(since) == settles
+
+
+def test_the_shell_gets_a_moment_to_give_the_status_of_a_program_that_left_in_silence():
+    long_ago = time.monotonic() - 100
+    tracker = SimpleNamespace(stay=None, look=lambda: None, left_at=long_ago + 200)
+    prompt = SimpleNamespace(phase=Phase.RUNNING)
+    shell = SimpleNamespace(prompt=prompt, input_pending=False, at_prompt=lambda: False, last_write=long_ago)
+    output = SimpleNamespace(ring=SimpleNamespace(end=9), last_time=long_ago)
+    assert program_end(tracker, shell, output, None) > 0
+    tracker.left_at = long_ago
+    assert program_end(tracker, shell, output, None) == Ended(None)

@@ -8,7 +8,7 @@ from orca_daemon.terminals.program.tracker import Tracker
 from orca_daemon.terminals.shell.shell import Shell
 from orca_daemon.terminals.shell.states import Phase
 
-_UNMARKED_SECONDS = 0.5  # a shell that gives no marks may be about to start a command for this long
+_UNMARKED_SECONDS = 0.5  # for this long, the shell may be about to start a command, or to give a status
 
 
 class Ended(NamedTuple):
@@ -26,7 +26,7 @@ def program_end(tracker: Tracker, shell: Shell, output: Output, since: int | Non
         offset, moment, status = prompt.prompt_end, prompt.settled_at, prompt.status
     elif prompt.phase in (Phase.STARTING, Phase.RUNNING) or not shell.in_foreground():
         offset, status = output.ring.end, None
-        moment = max(output.last_time, shell.last_write) + _UNMARKED_SECONDS
+        moment = max(output.last_time, shell.last_write, tracker.left_at) + _UNMARKED_SECONDS
     else:
         return None
     if since is not None and offset <= since:

@@ -87,6 +87,7 @@ class Tracker:
     ) -> None:
         self.stay: Stay | None = None
         self.occupant: Occupant | None = None
+        self.left_at = -math.inf  # when a program was last found gone
         self.fetching: bool | None = None  # whether `AfterTurn` is getting an answer; None without one
         self.follower: Callable[[], None] | None = None  # hears of each change, until the program ends
         self.on_state: Callable[[Occupant, Standing], None] | None = None  # hears of it before all others
@@ -252,7 +253,7 @@ class Tracker:
         if occupant is None:
             if before and before.job and not self._foreground.is_own_shell(before.job):
                 self._suspended = before if jobs.is_alive(before.job) else self._suspended
-            self.stay = None
+            self.stay, self.left_at = None, now if before else self.left_at
             return before is not None
         profile = occupant.profile.name if occupant.profile else None
         identity = occupant.job, occupant.pid, profile
