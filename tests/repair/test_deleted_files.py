@@ -76,7 +76,8 @@ async def test_the_whole_home_comes_back_with_its_state(new_daemon, remove):
     before = state()
     for _ in range(2):
         shutil.rmtree(daemon.home.with_name("aside"), ignore_errors=True)
-        remove(daemon.home)
+        with stopped(daemon.process), stopped(daemon.keeper()):  # or they would refill it meanwhile
+            remove(daemon.home)
         await eventually(lambda: is_whole(daemon))
     assert "already running" in refusal_to_serve(daemon)["message"]
     daemon.restart()
@@ -109,7 +110,8 @@ async def test_a_second_daemon_is_refused_even_before_the_first_can_repair(start
         if deleted == "lock":
             (daemon.home / "daemon.lock").unlink()
         else:
-            shutil.rmtree(daemon.home)
+            with stopped(daemon.keeper()):
+                shutil.rmtree(daemon.home)
         assert refusal_to_serve(daemon)["data"]["reason"] == "already_running"
     await eventually(lambda: is_whole(daemon))
     assert result(daemon, "status")["pid"] == daemon.process.pid
@@ -137,8 +139,10 @@ async def test_the_released_cli_works_with_the_files_that_came_back(start, relea
 
 async def test_the_keeper_restores_its_socket_while_no_daemon_runs(start):
     daemon, handle = await start()
+    keeper = daemon.keeper()
     daemon.stop()
-    shutil.rmtree(daemon.home)
+    with stopped(keeper):
+        shutil.rmtree(daemon.home)
     await eventually(keeper_socket(daemon).exists)
     assert is_kept(daemon.resume(), handle)
 

@@ -16,6 +16,7 @@ import pytest
 
 from orca_daemon.protocol.local.home import Home
 from orca_daemon.terminals.storage.store import Store
+from tests.repair.helpers import stopped
 from tests.terminals.helpers import Stream, enter, eventually, lines, program, run, shell, show
 
 
@@ -165,10 +166,16 @@ async def test_terminals_work_and_survive_when_no_file_can_grow(daemon, rpc):
         assert "working" in await lines(rpc, handle)
 
 
+def put_a_file_in_place_of(daemon, name):
+    with stopped(daemon.process):
+        shutil.rmtree(folder := daemon.home / name)
+        folder.write_text("a file where the folder should be")
+    return folder
+
+
 async def test_a_launch_that_needs_a_file_is_refused_when_the_home_takes_none(daemon, rpc):
     handle = await shell(rpc)
-    shutil.rmtree(daemon.home / "launch")
-    (daemon.home / "launch").write_text("a file where the folder should be")
+    put_a_file_in_place_of(daemon, "launch")
     error = await rpc.refused("terminal.create", argv=["printf", "%s", "two\nlines"])
     assert (error.code, str(daemon.home / "launch") in error.message) == ("storage_failed", True)
     assert (await run(rpc, handle, "echo a\necho b"))["output"] == "a\nb\n"  # a run needs none
@@ -203,9 +210,8 @@ async def test_a_failed_save_is_tried_again_although_nothing_changes(daemon, rpc
     def warned():
         return any("keep working" in warning for warning in daemon.call("status.get")["warnings"])
 
-    handle, folder = await shell(rpc), daemon.home / "terminals"
-    shutil.rmtree(folder)
-    folder.write_text("a file where the folder should be")
+    handle = await shell(rpc)
+    folder = put_a_file_in_place_of(daemon, "terminals")
     await enter(rpc, handle, "echo wor''ds" + "; exit" * ended)
     await rpc.wait(handle, "exit") if ended else await rpc.wait(handle, "idle", idleMs=3500)
     await eventually(warned)
