@@ -1,6 +1,7 @@
 """Samples and targets, as Markdown."""
 
 import collections
+import math
 import operator
 import re
 import statistics
@@ -27,8 +28,9 @@ class Table:
     def worst(self, row, column="Orca"):
         return max(self._rows[row][column])
 
-    def ratio(self, row, peer):
-        return self.median(row) / self.median(row, peer)
+    def ratio(self, row, peer, column="Orca"):
+        """A short run on a busy machine can leave the peer with no CPU time at all."""
+        return self.median(row, column) / theirs if (theirs := self.median(row, peer)) else math.inf
 
     def markdown(self):
         columns = list(dict.fromkeys(column for cells in self._rows.values() for column in cells))

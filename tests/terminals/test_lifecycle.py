@@ -7,8 +7,9 @@ import signal
 import psutil
 import pytest
 
+from tests.repair.helpers import has_ended
 from tests.support.programs import linux_only
-from tests.terminals.helpers import changed, enter, gone, lines, program, run, shell, show
+from tests.terminals.helpers import changed, enter, eventually, gone, lines, program, run, shell, show
 
 
 async def test_a_shell_computes(rpc):
@@ -195,12 +196,14 @@ STUBBORN = """
 async def test_close_ends_children_that_ignore_signals_or_left_the_session(rpc):
     bystander, handle = await shell(rpc), await program(rpc, STUBBORN)
     pids = (await rpc.wait(handle, "text", pattern="READY.*"))["match"].split()[1:]
+    children = [psutil.Process(int(pid)) for pid in pids]
     closing = await rpc.start("terminal.close", terminal=handle)
     assert (await run(rpc, bystander, "echo alive"))["output"] == "alive\n"
     assert (await closing)["result"]["terminal"]["signal"] == "SIGHUP"
     await run(rpc, bystander, "true")
     assert len(pids) == 3
-    assert all(gone(int(pid)) for pid in pids)
+    assert all(map(has_ended, children))
+    await eventually(lambda: all(gone(int(pid)) for pid in pids))  # no zombie stays
 
 
 async def test_closing_an_exited_terminal_ends_what_it_left(daemon, rpc):

@@ -41,5 +41,5 @@ def measure(bench):
             for handle in handles:
                 client.terminal_close(handle)
     yield table
-    ratio = table.median(_CPU, _WITH) / table.median(_CPU, _WITHOUT)
+    ratio = table.ratio(_CPU, _WITHOUT, _WITH)
     yield Result(f"{count} working agents, CPU", ratio, "× no profile", "at most", 1.2)
