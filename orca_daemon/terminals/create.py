@@ -27,7 +27,7 @@ from orca_daemon.terminals.terminal import Terminal
 
 _DRY_RUN_HANDLE = "term_000000000000"  # fixed, so that the same request gives the same plan
 _NO_LOG = "This terminal has no log for as long as terminal.storeContents is false."
-_OUTCOME_SECONDS = 3.0
+_OUTCOME_SECONDS = 5.0
 
 _Started = tuple[Terminal, LaunchPlan]
 
