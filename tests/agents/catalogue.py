@@ -30,6 +30,7 @@ AGENTS = {
         Dialog("Trust and continue"),
         ready="mock default",
         permission=Dialog("Would you like to run"),
+        after_tool=r"(?s)You approved.*ANSWER-\d+-END",  # it folds its remarks away when the turn ends
     ),
     "gemini": Agent(
         ("gemini",),

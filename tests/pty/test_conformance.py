@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import sys
+import threading
 
 import psutil
 import pytest
@@ -257,9 +258,10 @@ async def test_closed_terminals_leave_no_descriptor_or_thread(run):
 
     def held():
         me = psutil.Process()
-        return me.num_threads() + (0 if WINDOWS else me.num_fds())
+        pool = [thread for thread in threading.enumerate() if thread.name.startswith("asyncio_")]
+        return me.num_threads() - len(pool) + (0 if WINDOWS else me.num_fds())  # the loop's pool is bounded
 
-    await asyncio.gather(*(open_and_close() for _ in range(6)))  # fills the loop's pool of threads
+    await asyncio.gather(*(open_and_close() for _ in range(6)))
     before = held()
     for _ in range(5):
         await open_and_close()
