@@ -104,6 +104,7 @@ def terminal(title, state=None, status="running", since="2020-01-01T00:00:00Z"):
 
 def test_next_goes_round_those_that_run_and_attention_goes_by_urgency():
     listed = [terminal("a"), terminal("b", "done"), terminal("c", status="exited"), terminal("d", "blocked")]
+    listed[2]["failed"] = True  # going there would end the attach
 
     def after(command, title):
         return (others.destination(command, listed, title and f"term_{title}") or {}).get("title")
@@ -125,6 +126,8 @@ def pick(listed, typed, may_create=True):
 def test_what_the_picker_takes_for_a_choice():
     listed = [terminal("api"), terminal("api-tests", "blocked"), terminal("wéb")]
     assert pick(listed, b"\rls\r") == (Open("term_api-tests"), b"ls\r")
+    crashed = terminal("crashed", status="exited") | {"failed": True}
+    assert pick([crashed, listed[0]], b"\r")[0] == Open("term_api")
     assert pick(listed, b"API\r")[0] == Open("term_api")
     assert pick(listed, b"claude block\r")[0] == Open("term_api-tests")
     assert pick(listed, "éé\x7f\r".encode())[0] == Open("term_wéb")

@@ -40,6 +40,8 @@ def test_the_most_urgent_come_first_and_then_whoever_has_waited_longest():
         terminal("blocked long", "blocked", 90),
         terminal("blocked", "blocked", 5),
         terminal("error", "error", 500),
+        terminal("crashed", age=60, status="exited", failed=True),
+        terminal("failed at its prompt", age=30, failed=True),
         terminal("done", "done", 900),
         terminal("bell", activity="attention"),
         terminal("working", "working"),
@@ -109,6 +111,9 @@ def titles(listing):
 def test_ls_sorts_filters_and_has_colour_only_where_it_is_wanted(daemon):
     wait(daemon, create(daemon, title="shell", cwd=str(daemon.user_home)), "prompt")
     wait(daemon, create(daemon, title="gone", command="exit 3"), "exit")
+    assert re.search(r"\n! gone +bash +exited +\d+s +3 .* failed\n  shell ", text(daemon, "ls"))
+    assert titles(result(daemon, "ls", "--state", "attention")) == ["gone"]
+    text(daemon, "terminal", "seen", "gone")
     wait(daemon, create(daemon, title="asks", command="echo go$?; cat"), "text", pattern="go0", since=0)
     daemon.call("terminal.report", terminal="asks", state="blocked", reason="question", message="Ship 漢字?")
 

@@ -165,13 +165,14 @@ async def test_a_flood_is_cut_and_the_rest_can_be_had(daemon):
 
 async def test_a_long_list_keeps_those_that_matter_and_names_the_rest(daemon):
     async with serving(daemon, "--max-chars", "4000", bound=4000) as orca:
+        await orca.until(await orca.create(title="crashed", command="false", exitWithCommand=True), "exit")
         await orca.create(title="live")
         for number in range(12):
             handle = await orca.create(title=f"ended\n{number}", command="true", exitWithCommand=True)
             await orca.until(handle, "exit")
         listed = await orca.call("list")
         titles = [terminal["title"] for terminal in listed["terminals"]]
-        assert listed["truncated"] and (titles[0], titles[-1]) == ("live", "ended\n11")
+        assert listed["truncated"] and (*titles[:2], titles[-1]) == ("crashed", "live", "ended\n11")
         assert all(json.dumps(f"ended\n{number}") in orca.text for number in range(12))
 
 

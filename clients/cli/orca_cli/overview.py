@@ -56,7 +56,8 @@ def state(terminal: Terminal) -> str:
 
 
 def needs_attention(terminal: Terminal) -> bool:
-    return bool(terminal["status"] == "running" and terminal["activity"] == "attention")
+    calls = terminal["status"] == "running" and terminal["activity"] == "attention"
+    return bool(calls or terminal.get("failed"))
 
 
 def ordered(terminals: Iterable[Terminal]) -> list[Terminal]:
@@ -64,6 +65,8 @@ def ordered(terminals: Iterable[Terminal]) -> list[Terminal]:
 
     def urgency(terminal: Terminal) -> tuple[bool, int, float]:
         rank = _RANKS.get(state(terminal), _RANKS["unknown"])
+        if terminal.get("failed"):
+            rank = min(rank, _RANKS["error"])
         return (False, rank, _since(terminal)) if needs_attention(terminal) else (True, rank, 0)
 
     return sorted(terminals, key=urgency)
@@ -100,7 +103,7 @@ def _message(terminal: Terminal) -> str:
     program = terminal.get("program") or {}
     text = program.get("message") or terminal.get("notification")
     if needs_attention(terminal) and not text and state(terminal) not in ("blocked", "error", "done"):
-        text = "rang the bell"
+        text = "failed" if terminal.get("failed") else "rang the bell"
     return one_line(": ".join(filter(None, [program.get("reason"), text])))
 
 

@@ -74,7 +74,7 @@ async def _list(call: Call) -> Reply:
     whole = Reply({"terminals": terminals}, words.listed, tuple(f"You run in {handle}." for handle in own))
     if whole.size <= call.max_chars:
         return whole
-    ranked = sorted(terminals, key=lambda one: (one["activity"] == "attention", one["status"] == "running"))
+    ranked = sorted(terminals, key=_importance)
     ranked.reverse()  # which also puts the newest first among equals
 
     def first(count: int) -> Reply:
@@ -87,6 +87,10 @@ async def _list(call: Call) -> Reply:
         )
 
     return fit(first(most(first, range(1, len(ranked) + 1), call.max_chars)), call.max_chars)
+
+
+def _importance(terminal: Result) -> tuple[bool, bool]:
+    return terminal["activity"] == "attention" or terminal["failed"], terminal["status"] == "running"
 
 
 async def _run(call: Call) -> Reply:

@@ -17,11 +17,11 @@ def name_of(terminal: Terminal) -> str:
 
 def destination(command: Command, terminals: Sequence[Terminal], shown: str | None) -> Terminal | None:
     """`terminals` are oldest first. We go round in that order, since no change of state moves it."""
+    ring = [one for one in terminals if one["status"] == "running" or one["handle"] == shown]
     if command is Command.ATTENTION:
-        ring = list(filter(overview.needs_attention, overview.ordered(terminals)))
-    else:
-        ring = [one for one in terminals if one["status"] == "running" or one["handle"] == shown]
-        ring = ring[::-1] if command is Command.PREVIOUS else ring
+        ring = overview.ordered(filter(overview.needs_attention, ring))
+    elif command is Command.PREVIOUS:
+        ring.reverse()
     handles = [terminal["handle"] for terminal in ring]
     if shown in handles:
         here = handles.index(shown)

@@ -54,13 +54,15 @@ class Picker:
         self._selected: Open | Create | None = None
 
     def _matches(self) -> list[Terminal]:
-        """A title that is the filter comes first, then titles that hold it, then the other matches."""
+        """A title that is the filter comes first, then titles that hold it, other matches, and ended ones."""
         text = self._filter.strip().casefold()
         found = [one for one in self._terminals() if all(word in _words_of(one) for word in text.split())]
 
         def closeness(terminal: Terminal) -> int:
             title = (terminal["title"] or "").casefold()
-            return (title != text) + (text not in title) if text and terminal["status"] == "running" else 2
+            if terminal["status"] != "running":
+                return 3
+            return (title != text) + (text not in title) if text else 2
 
         return sorted(overview.ordered(found), key=closeness)
 
