@@ -4,6 +4,9 @@ export const compact = matchMedia("(max-width: 700px), (pointer: coarse) and (ma
 /** A phone or tablet. It gets the key row, and never resizes a terminal by looking at it. */
 export const handheld = matchMedia("(max-width: 700px), (pointer: coarse)");
 
+/** An Apple device, whose keyboard has ⌘ and Option. */
+export const MAC = /Mac|iPhone|iPad/.test(navigator.userAgent);
+
 /** Keep the app inside what an on-screen keyboard leaves. Safari slides the page away instead. */
 export function followKeyboard(): void {
   const root = document.documentElement;

@@ -3,7 +3,7 @@
 // Only one that `repeats` acts again while it is held. One that `yields` is left to a text box, and to the
 // program while it has nothing to do.
 
-const MAC = /Mac|iPhone|iPad/.test(navigator.userAgent);
+import { MAC } from "./layout.ts";
 
 export const SHORTCUTS = {
   create: { key: "Enter", label: "New terminal", needsControl: true },

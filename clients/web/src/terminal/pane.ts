@@ -141,8 +141,10 @@ export class Pane {
 
   #onViewChange(): void {
     const { viewport } = this.#view.stage;
-    if (viewport) this.#size.want(viewport);
-    if (viewport) void this.#feed.rewrap(viewport, this.#view.stage.cramped);
+    if (viewport) {
+      this.#size.want(viewport);
+      void this.#feed.rewrap(viewport, this.#view.stage.cramped);
+    }
     this.#drawHeader();
   }
 

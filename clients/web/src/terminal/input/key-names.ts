@@ -2,8 +2,8 @@
 // The daemon knows them all, and which is in force. So such keys go to it by name, and it encodes them.
 
 import type { Terminal } from "@xterm/xterm";
+import { MAC } from "../../app/layout.ts";
 
-const MAC = /Mac|iPhone|iPad/.test(navigator.userAgent);
 const KITTY_ALL_KEYS = 8;
 const MODIFY_OTHER_KEYS = 4;
 

@@ -1,7 +1,7 @@
 import type { Terminal } from "@xterm/xterm";
+import { MAC } from "../../app/layout.ts";
 import type { Entry } from "../../state/workspace.ts";
 
-const MAC = /Mac/.test(navigator.userAgent);
 const FOCUS_REPORTS = { focus: "\x1b[I", blur: "\x1b[O" };
 const MOUSE_REPORT = "\x1b[<";
 const MIDDLE_BUTTON = 1;
