@@ -167,8 +167,8 @@ async def test_a_long_list_keeps_those_that_matter_and_names_the_rest(daemon):
     async with serving(daemon, "--max-chars", "4000", bound=4000) as orca:
         await orca.until(await orca.create(title="crashed", command="false", exitWithCommand=True), "exit")
         await orca.create(title="live")
-        for number in range(12):
-            handle = await orca.create(title=f"ended\n{number}", command="true", exitWithCommand=True)
+        for number in range(12):  # a bell calls for nobody once its program has ended
+            handle = await orca.create(title=f"ended\n{number}", command=r"printf '\a'", exitWithCommand=True)
             await orca.until(handle, "exit")
         listed = await orca.call("list")
         titles = [terminal["title"] for terminal in listed["terminals"]]

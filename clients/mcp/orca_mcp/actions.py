@@ -90,7 +90,8 @@ async def _list(call: Call) -> Reply:
 
 
 def _importance(terminal: Result) -> tuple[bool, bool]:
-    return terminal["activity"] == "attention" or terminal["failed"], terminal["status"] == "running"
+    running = terminal["status"] == "running"
+    return (running and terminal["activity"] == "attention") or terminal["failed"], running
 
 
 async def _run(call: Call) -> Reply:
