@@ -21,7 +21,10 @@ LOSS_PER_KILL = 4096  # docs/operations.md promises this
 CONFIG = "[limits]\nringBytes = 1048576\nscrollbackLines = 200\n"
 
 _COLS, _ROWS, _SCROLLBACK = 80, 24, 200
-_FLOOD, _TAIL = 2400, 10  # records in each round, before the restart and after it
+# Records in a round, before the restart. A graceful stop takes a while, so its flood nearly fills the ring.
+_FLOOD = {signal.SIGKILL: 2400, signal.SIGTERM: 15_000}
+_STOP_WITHIN = 1200  # the stop is asked for at one of this many first records
+_TAIL = 10  # records after the restart
 _PROBE_BYTES = 150  # holds a whole record, so it occurs only once
 _KILL_A_START_EVERY = 10
 
@@ -50,8 +53,9 @@ def gaps(printed, received):
 class Printer:
     """One terminal that runs `printer`, and what it should hold."""
 
-    def __init__(self, style):
+    def __init__(self, style, flood):
         self._style = style
+        self._flood = flood
         self._screen = Screen(_COLS, _ROWS, _SCROLLBACK)  # never restarted
         self._first = 0  # the number of this round's first record
         self._offset = 0  # where this round's output starts
@@ -65,7 +69,7 @@ class Printer:
         self._end_round()
 
     async def start_flood(self, rpc):
-        await rpc.call("terminal.send", terminal=self.handle, text=f"{self._first} {_FLOOD}\n")
+        await rpc.call("terminal.send", terminal=self.handle, text=f"{self._first} {self._flood}\n")
 
     async def until_record(self, index):
         await self._stream.until(printer.records(self._style, self._first + index, 1))
@@ -73,21 +77,21 @@ class Printer:
     async def until_disconnected(self):
         """Say whether the flood was still going."""
         await self._stream.until("closed")
-        return printer.records(self._style, self._first + _FLOOD - 1, 1) not in self._stream.data
+        return printer.records(self._style, self._first + self._flood - 1, 1) not in self._stream.data
 
     async def check_round(self, rpc):
         """Read the round again from the new daemon, and return its length and its gaps."""
         before = self._stream
-        await rpc.call("terminal.send", terminal=self.handle, text=f"{self._first + _FLOOD} {_TAIL}\n")
+        await rpc.call("terminal.send", terminal=self.handle, text=f"{self._first + self._flood} {_TAIL}\n")
         self._stream = await Stream.open(
             rpc, self.handle, offset=self._offset, epoch=before.epoch, encoding="binary", lossless=True
         )
-        await self.until_record(_FLOOD + _TAIL - 1)
+        await self.until_record(self._flood + _TAIL - 1)
         received = bytes(self._stream.data)
         assert self._stream.count("terminal.reset") == 0
         assert received.startswith(before.data), "an offset has changed its byte"
-        missing = gaps(printer.records(self._style, self._first, _FLOOD + _TAIL), received)
-        self._first += _FLOOD + _TAIL
+        missing = gaps(printer.records(self._style, self._first, self._flood + _TAIL), received)
+        self._first += self._flood + _TAIL
         self._end_round()
 
         snapshot = await rpc.call("terminal.snapshot", terminal=self.handle)
@@ -105,7 +109,7 @@ class Printer:
 async def restart_under_load(daemon, how, stops, seed):
     """Stop a `ForkedDaemon` that often with the signal `how`, and return the `Tally`."""
     chance, tally, rpc = random.Random(seed), Tally(), await daemon.connect()
-    printers = [Printer(style) for style in printer.STYLES]
+    printers = [Printer(style, _FLOOD[how]) for style in printer.STYLES]
     for each in printers:
         await each.create(rpc)
     start_seconds = 0.0
@@ -113,7 +117,7 @@ async def restart_under_load(daemon, how, stops, seed):
         # A kill drops queued input, so both programs must have had theirs.
         await asyncio.gather(*(each.start_flood(rpc) for each in printers))
         await asyncio.gather(*(each.until_record(0) for each in printers))
-        await chance.choice(printers).until_record(chance.randrange(_FLOOD // 2))
+        await chance.choice(printers).until_record(chance.randrange(_STOP_WITHIN))
         time.sleep(chance.uniform(0, 0.001))  # or the stop would always follow a write to us
         await asyncio.to_thread(daemon.stop, how)
         tally.mid_flood += any([await each.until_disconnected() for each in printers])
