@@ -91,7 +91,7 @@ async def test_a_viewers_wait_sees_a_line_in_a_flood_longer_than_the_ring(daemon
         input()
         for number in range(1, 4):
             print(("x" * 99 + "\\n") * 12_000 + f"needle {number}")
-        print(("x" * 99 + "\\n") * 12_000)
+        print(("x" * 99 + "\\n") * 12_000 + "needle 4")
     """
     handle = await program(rpc, source)
     since = {"since": (await rpc.call("terminal.snapshot", terminal=handle))["offset"]} if with_since else {}
@@ -99,7 +99,7 @@ async def test_a_viewers_wait_sees_a_line_in_a_flood_longer_than_the_ring(daemon
         await viewer.start(
             "terminal.wait", terminal=handle, for_="text", pattern=f"^needle {number}$", **since
         )
-        for number in (1, 2, 3)
+        for number in (1, 2, 3, 4)
     ]
     await viewer.call("terminal.show", terminal=handle)
     await enter(rpc, handle, "")
@@ -107,7 +107,7 @@ async def test_a_viewers_wait_sees_a_line_in_a_flood_longer_than_the_ring(daemon
     results = [(await wait)["result"] for wait in waits]
     for number, result in enumerate(results, 1):
         assert result.get("match") == f"needle {number}" or result["truncated"], result
-    assert any(result["satisfied"] for result in results)
+    assert results[-1]["satisfied"]  # the last line never leaves the ring
 
 
 async def test_many_waits_for_the_same_text_are_all_satisfied(rpc, viewer):
