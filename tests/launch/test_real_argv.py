@@ -1,5 +1,6 @@
 """`argv` and `command` at create, in real shells."""
 
+import os
 import random
 import sys
 
@@ -74,6 +75,19 @@ async def test_a_launch_starts_on_a_clear_screen_and_leaves_no_trace(shell, reco
     assert not [name for name, value in env.items() if "__orca" in name + value or "]133;" in value]
     assert not env.keys() & {"ENV", "ZDOTDIR", "POSIXLY_CORRECT"}
     assert not list(shell.daemon.home.rglob("argv.sh"))
+
+
+# PowerShell keeps the echo off until it has started the program.
+@pytest.mark.parametrize("shell", [name for name in ALL_SHELLS if name != "pwsh"], indirect=True)
+async def test_the_clear_does_not_wipe_the_echo_of_early_input(shell):
+    # A slow `clear` leaves time for input to get ahead of it.
+    shell.write("bin/clear", "#!/bin/sh\nsleep 0.1; printf '\\033[H\\033[2J'")
+    (shell.home / "bin/clear").chmod(0o700)
+    path = f"{shell.home}/bin:{os.environ['PATH']}"
+    terminal = await shell.rpc.create(argv=["sed", "s/early/late/"], env={"PATH": path})
+    await shell.rpc.call("terminal.send", terminal=terminal, text="early", enter=True)
+    await shell.rpc.wait(terminal, "text", pattern="^late")
+    assert await shell.lines(terminal) == ["early", "late"]
 
 
 @every_shell

@@ -39,6 +39,7 @@ class State(enum.Enum):
     BLIND = enum.auto()  # typed with no prompt seen
     UNMARKED = enum.auto()  # typed at a line editor that gives no marks
     CHECKING = enum.auto()  # a prompt has come since the blind typing
+    CLEARING = enum.auto()  # the launch is about to clear the screen, which would wipe the echo of input
     DONE = enum.auto()
 
 
@@ -51,6 +52,7 @@ class Event(enum.Enum):
     PROGRAM = enum.auto()
     COMMAND_BEGAN = enum.auto()
     COMMAND_ENDED = enum.auto()
+    CLEARED = enum.auto()
     TIMEOUT = enum.auto()
 
 
@@ -60,7 +62,8 @@ _SIGHTED = {
     Event.QUESTION: State.ASKING,
     Event.PROGRAM: State.HANDED_OVER,
 }
-_RAN = {Event.COMMAND_BEGAN: State.DONE}
+_RAN = {Event.COMMAND_BEGAN: State.CLEARING}
+_RAN_BLIND = {Event.COMMAND_BEGAN: State.DONE}  # input has been let through already
 TRANSITIONS: dict[State, dict[Event, State]] = {
     State.WAITING: _SIGHTED | {Event.NO_SIGN: State.BLIND, Event.TIMEOUT: State.STUCK},
     State.ASKING: _SIGHTED | {Event.ANSWERED: State.WAITING},
@@ -69,21 +72,23 @@ TRANSITIONS: dict[State, dict[Event, State]] = {
     State.ABANDONED: {Event.PROMPT: State.DONE, Event.LINE_EDITOR: State.DONE},
     State.TYPED: _RAN | {Event.PROMPT: State.PROMPTED_AGAIN, Event.TIMEOUT: State.DONE},
     State.PROMPTED_AGAIN: _RAN | {Event.TIMEOUT: State.DONE},
-    State.BLIND: _RAN | {Event.PROMPT: State.CHECKING, Event.LINE_EDITOR: State.UNMARKED},
-    State.UNMARKED: _RAN | {Event.PROMPT: State.CHECKING},
+    State.BLIND: _RAN_BLIND | {Event.PROMPT: State.CHECKING, Event.LINE_EDITOR: State.UNMARKED},
+    State.UNMARKED: _RAN_BLIND | {Event.PROMPT: State.CHECKING},
     State.CHECKING: _RAN | {Event.COMMAND_ENDED: State.DONE, Event.TIMEOUT: State.TYPED},
+    State.CLEARING: dict.fromkeys([Event.CLEARED, Event.COMMAND_ENDED, Event.TIMEOUT], State.DONE),
     State.DONE: {},
 }
 OBSTRUCTED = (State.ASKING, State.STUCK, State.HANDED_OVER, State.ABANDONED)
 _UNTYPED = (State.WAITING, *OBSTRUCTED)
 _TYPING = (State.TYPED, State.BLIND, State.UNMARKED)  # the launch is typed on the way into these
-_HOLDING = (State.WAITING, State.TYPED, State.PROMPTED_AGAIN, State.CHECKING)
+_HOLDING = (State.WAITING, State.TYPED, State.PROMPTED_AGAIN, State.CHECKING, State.CLEARING)
 _PATIENCE = {
     State.WAITING: _STUCK_SECONDS,
     State.HANDED_OVER: _ABANDON_SECONDS,
     State.TYPED: FALLBACK_SECONDS,
     State.PROMPTED_AGAIN: _LOST_SECONDS,
     State.CHECKING: _LOST_SECONDS,
+    State.CLEARING: _LOST_SECONDS,  # the machine may have no `clear`
 }
 
 
@@ -98,6 +103,9 @@ class Target(Protocol):
     def entered(self, state: State, *, hold_input: bool, seen_for: float) -> None:
         """`seen_for` is for how many seconds the sight that led to this state has been on the screen."""
 
+    def has_cleared(self) -> bool:
+        """Whether the output has erased the screen since the launch was typed."""
+
     def has_unread_input(self) -> bool: ...
 
     def in_foreground(self) -> bool: ...
@@ -107,10 +115,13 @@ class Target(Protocol):
 
 
 class Launch:
-    def __init__(self, target: Target, *, has_command: bool, prompt_marks: bool, command_marks: bool) -> None:
+    def __init__(
+        self, target: Target, *, has_command: bool, clears: bool, prompt_marks: bool, command_marks: bool
+    ) -> None:
         self.state = State.WAITING
         self._target = target
         self._has_command = has_command
+        self._clears = clears
         self._prompt_marks = prompt_marks
         self._command_marks = command_marks
         self._loop = asyncio.get_running_loop()
@@ -156,7 +167,10 @@ class Launch:
 
     def on_output(self, *, line_editor: bool) -> None:
         self._active_at = self._loop.time()
-        if self.state not in _UNTYPED:
+        if self.state is State.CLEARING:
+            if self._target.has_cleared():
+                self._advance(Event.CLEARED)
+        elif self.state not in _UNTYPED:
             if line_editor:
                 self._advance(Event.LINE_EDITOR)
         elif self._marked and self._sight is None:
@@ -223,6 +237,8 @@ class Launch:
             state = State.DONE  # something is running after all, and must not be typed into
         if state in _TYPING and self.state not in _TYPING:
             self._target.type_launch()
+            if not self._can_learn_more(state):  # no mark will tell when the command begins
+                state = State.CLEARING
         self._enter(state if self._can_learn_more(state) else State.DONE)
 
     def _can_learn_more(self, state: State) -> bool:
@@ -234,6 +250,8 @@ class Launch:
                 return self._prompt_marks
             case State.CHECKING:
                 return self._has_command
+            case State.CLEARING:
+                return self._clears
         return True
 
     def _enter(self, state: State) -> None:

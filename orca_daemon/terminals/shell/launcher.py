@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 import sys
 import time
 from collections.abc import Callable
@@ -26,6 +27,8 @@ from orca_daemon.terminals.storage.record import PendingLaunch, Record
 from orca_daemon.terminals.untrusted import one_line
 
 _GONE = (State.HANDED_OVER, State.ABANDONED)
+_ERASE = re.compile(rb"\x1b\[(2J|H\x1b\[J)")  # the second is a VT100's, and BusyBox's
+_ERASE_BYTES = 6
 _REMEDY = "Have the start-up file skip that when ORCA_TERMINAL is set."
 
 
@@ -51,11 +54,14 @@ class Launcher:
     _answering: bool = field(default=False, init=False)  # what is queued was sent to a question
     _reworded: tuple[str, Typed | None] | None = field(default=None, init=False)  # for the shell of that name
     _writing: asyncio.Task[None] | None = field(default=None, init=False)  # its files
+    _searched_to: int = field(default=0, init=False)  # the offset before which no erase counts
 
     def __post_init__(self) -> None:
         self.launch = Launch(
             self,
             has_command=bool(self.pending.text),
+            # A Windows console echoes only what a program has read, so its clear wipes nothing.
+            clears=bool(self.pending.text and self.pending.program) and sys.platform != "win32",
             prompt_marks=self.record.prompt_marks,
             command_marks=self.record.command_marks,
         )
@@ -123,6 +129,12 @@ class Launcher:
             self._reword_for(signs.front)
         return Sight.BUSY if self._writing and not self._writing.done() else sight
 
+    def has_cleared(self) -> bool:
+        ring = self.output.ring
+        start = max(self._searched_to, ring.start)
+        self._searched_to = max(start, ring.end - _ERASE_BYTES + 1)  # a read may end within the sequence
+        return _ERASE.search(ring.read(start, ring.end)) is not None
+
     def has_unread_input(self) -> bool:
         return self.pty.unread_input() > 0
 
@@ -133,6 +145,7 @@ class Launcher:
         # Stored first, so that a daemon that follows a crash does not type it too.
         self.record.launch = None
         self.store_record()
+        self._searched_to = self.output.ring.end
         self._end_answer()
         self.queue.restore_set_aside()
         typed = self._reworded and self._reworded[1]

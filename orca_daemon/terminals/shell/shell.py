@@ -322,11 +322,11 @@ class Shell:
         self._output.changes.announce()
 
     def on_output(self) -> None:
-        if self.launcher and self.launcher.launch.state is State.DONE:
-            self.launcher.stop()
-            self.launcher = None
-        elif self.launcher:
-            self.launcher.launch.on_output(line_editor=self._output.screen.live.bracketed_paste)
+        if launcher := self.launcher:
+            launcher.launch.on_output(line_editor=self._output.screen.live.bracketed_paste)
+            if launcher.launch.state is State.DONE:
+                launcher.stop()
+                self.launcher = None
 
     def on_input(self, data: bytes) -> None:
         if self.offer:  # only an interrupt gets past an offer

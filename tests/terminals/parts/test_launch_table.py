@@ -12,7 +12,7 @@ from tests.terminals.parts.fakes import Clock
 class Shell:
     def __init__(self):
         self.typed, self.held, self.foreground, self.replaced, self.unread = 0, False, True, False, False
-        self.sight = Sight.SILENCE
+        self.sight, self.cleared = Sight.SILENCE, False
 
     def look(self, *, marked):
         return Sight.PROMPT if marked and self.sight in (Sight.SILENCE, Sight.LINE_EDITOR) else self.sight
@@ -22,6 +22,9 @@ class Shell:
 
     def entered(self, state, *, hold_input, seen_for):
         self.held, self.shown_at = hold_input, asyncio.get_running_loop().time() - seen_for
+
+    def has_cleared(self):
+        return self.cleared
 
     def has_unread_input(self):
         return self.unread
@@ -49,10 +52,14 @@ def play(monkeypatch):
     clock = Clock()
     monkeypatch.setattr(asyncio, "get_running_loop", lambda: clock)
 
-    def play(script, *, has_command=True, prompt_marks=True, command_marks=True):
+    def play(script, *, has_command=True, clears=False, prompt_marks=True, command_marks=True):
         shell = Shell()
         launch = Launch(
-            shell, has_command=has_command, prompt_marks=prompt_marks, command_marks=command_marks
+            shell,
+            has_command=has_command,
+            clears=clears,
+            prompt_marks=prompt_marks,
+            command_marks=command_marks,
         )
         launch.start()
         for step in script.split():
@@ -65,7 +72,8 @@ def play(monkeypatch):
                 launch.on_output(line_editor=step == "editor")
             elif step.startswith("mute-"):
                 shell.sight = SIGHTS[step.removeprefix("mute-")]
-            elif step == "output":
+            elif step in ("output", "clear"):
+                shell.cleared = step == "clear"
                 launch.on_output(line_editor=False)
             elif step in ("exec", "job"):
                 shell.replaced, shell.foreground = step == "exec", step != "job"
@@ -140,6 +148,24 @@ def test_a_command_in_a_shell_with_marks(play, script, state, typed, held):
 )
 def test_nothing_is_awaited_that_cannot_come(play, script, kind):
     launch, shell = play(script, **kind)
+    assert (launch.state, shell.typed, shell.held) == (State.DONE, 1, False)
+
+
+@pytest.mark.parametrize(
+    ("script", "kind"),
+    [
+        ("AB C output 1.4", {}),
+        ("AB DAB C", {}),
+        ("5.1 AB C", {}),
+        ("AB output", {"command_marks": False}),
+        ("editor 0.3 output", {"prompt_marks": False, "command_marks": False}),
+    ],
+)
+@pytest.mark.parametrize("ending", ["clear", "D", "1.6"])
+def test_input_waits_until_the_launch_has_cleared_the_screen(play, script, kind, ending):
+    launch, shell = play(script, clears=True, **kind)
+    assert (launch.state, shell.typed, shell.held) == (State.CLEARING, 1, True)
+    launch, shell = play(f"{script} {ending}", clears=True, **kind)
     assert (launch.state, shell.typed, shell.held) == (State.DONE, 1, False)
 
 
