@@ -30,9 +30,7 @@ async def test_a_second_codex_outlives_the_terminal_of_the_first(tmp_path_factor
 
         first, second = await start(), await start()
         await ask(second)  # it draws its prompt box before it has connected
-        # The oldest, since a child of the server looks like it until it has started its own program.
-        servers = (process for process in daemon.processes() if "--listen" in process.cmdline())
-        server = min(servers, key=lambda process: process.create_time())
+        server = min(daemon.running("--listen"), key=lambda process: process.create_time())
         assert server.environ()["ORCA_TERMINAL"] == first
         await rpc.call("terminal.close", terminal=first)
 

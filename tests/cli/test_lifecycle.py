@@ -16,10 +16,6 @@ from tests.support.daemon import ORCA
 from tests.support.rpc import DEADLINE
 
 
-def daemons(home):
-    return [process for process in home.processes() if "serve" in process.cmdline()]
-
-
 def test_ten_racing_calls_start_one_daemon(caller):
     command = [ORCA, "terminal", "create", "--json"]
     calls = [subprocess.Popen(command, env=caller.env, stdout=subprocess.PIPE) for _ in range(10)]
@@ -28,7 +24,7 @@ def test_ten_racing_calls_start_one_daemon(caller):
     }
     assert {terminal["handle"] for terminal in result(caller, "terminal", "list")["terminals"]} == handles
     assert len(handles) == 10
-    assert len(daemons(caller)) == 1
+    assert len(caller.running("serve")) == 1
 
 
 def test_the_daemon_holds_nothing_of_its_callers(caller, tmp_path):
@@ -97,9 +93,9 @@ def test_stop_returns_when_the_daemon_is_gone_and_then_can_end_what_the_keeper_h
     assert "2 terminals live on" in text(daemon, "stop")
     assert daemon.process.poll() == 0
     assert "live on" in text(daemon, "stop")
-    assert daemons(daemon) == [] and all(shell.is_running() for shell in shells)
+    assert not daemon.running("serve") and all(shell.is_running() for shell in shells)
     assert result(daemon, "stop", "--close-terminals")["closedTerminals"] == 2
-    assert daemons(daemon) == [] and not any(shell.is_running() for shell in shells)
+    assert not daemon.running("serve") and not any(shell.is_running() for shell in shells)
 
 
 def test_a_broken_config_does_not_keep_the_keepers_terminals_alive(daemon):

@@ -109,7 +109,7 @@ def test_a_service_takes_the_terminals_over_and_is_the_only_way_to_start(managed
     (managed.user_home / "broken").touch()
     refusal = failure(managed, "terminal", "list")
     assert refusal["code"] == "runtime_unavailable" and "orca service remove" in refusal["message"]
-    assert not any("serve" in process.cmdline() for process in managed.processes())
+    assert not managed.running("serve")
     (managed.user_home / "broken").unlink()
     status = result(managed, "status")
     assert (status["pid"], status["runningTerminals"]) == (int((managed.user_home / "pid").read_text()), 1)

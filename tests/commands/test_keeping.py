@@ -1,11 +1,9 @@
 """Commands across restarts and reboots, their bounds, and who may see them."""
 
-import contextlib
 import json
 import signal
 import zlib
 
-import psutil
 import pytest
 
 from orca_daemon.protocol.errors import OrcaError
@@ -31,15 +29,6 @@ def start(daemon, terminal, command):
 def read(daemon, terminal, command, **params):
     found = daemon.call("terminal.read", terminal=terminal, command=command, **params)
     return found["lines"], found["truncated"]
-
-
-def reboot(daemon):
-    daemon.stop()
-    for process in (processes := daemon.processes()):
-        with contextlib.suppress(psutil.Error):
-            process.kill()
-    psutil.wait_procs(processes, timeout=5)
-    daemon.resume()
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
@@ -74,7 +63,8 @@ def test_a_reboot_keeps_them_and_a_read_says_what_is_gone(new_daemon):
         start(daemon, terminal, "sleep 600")
     assert read(daemon, plain, 2) == ([*numbers, "end"], False)
 
-    reboot(daemon)
+    daemon.stop()
+    daemon.reboot()
     assert [(c["exitCode"], c["running"]) for c in commands(daemon, plain)] == [
         (0, False),
         (0, False),

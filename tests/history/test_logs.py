@@ -13,7 +13,6 @@ from tests.support.daemon import ORCA
 from tests.support.programs import need
 from tests.terminals.helpers import eventually
 from tests.terminals.test_storage import on_disk as screen_on_disk_has
-from tests.terminals.test_storage import reboot
 
 
 def folder_of(daemon, handle):
@@ -60,8 +59,7 @@ async def test_a_line_from_before_a_flood_is_found_after_a_reboot(daemon):
     handle = logged_shell(daemon, title="night")
     run(daemon, handle, r"printf 'the \e[1mneedle\e[0m\n'; seq 2000000")
     await eventually(lambda: screen_on_disk_has(daemon, "2000000"))
-    await reboot(daemon)
-    daemon.resume()
+    daemon.reboot()
     assert daemon.call("terminal.show", terminal=handle)["terminal"]["status"] == "lost"
     found = daemon.call("terminal.search", pattern="^the needle$")
     ((match,), truncated) = found["matches"], found["truncated"]
@@ -103,8 +101,7 @@ async def test_a_reboot_in_a_flood_leaves_an_unbroken_start(daemon):
     handle = create(daemon, argv=["seq", "999999999"], log=True)
     folder = folder_of(daemon, handle)
     await eventually(lambda: any(path.stat().st_size > 2**21 for path in folder.glob("0*.log")))
-    await reboot(daemon)
-    daemon.resume()
+    daemon.reboot()
     lines, truncated = read_all(daemon, handle)
     found = numbers(lines[:-1])  # the last may have been cut short
     assert (found, truncated, len(found) > 10**5) == (list(range(1, len(found) + 1)), False, True)

@@ -123,8 +123,7 @@ async def test_trouble_shows_in_status_and_quotes_nothing(new_daemon, inbox, pro
     assert "hush-hush" not in json.dumps(told) + (daemon.home / "logs/daemon.log").read_text()
     assert (await device.refused("notify.test")).code == "unsupported"
     assert (await rpc.call("settings.get"))["settings"]["notify"]["command"] == command
-    sleepers = (p for p in daemon.processes() if p.status() != psutil.STATUS_ZOMBIE and p.name() == "sleep")
-    assert not psutil.wait_procs(list(sleepers), 30)[1]
+    assert not psutil.wait_procs(daemon.running("sleep"), 30)[1]
 
     await use(rpc, inbox.command)
     assert (await rpc.call("status.get"))["warnings"] == []

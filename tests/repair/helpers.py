@@ -13,6 +13,7 @@ import orca_cli
 import orca_client
 import orca_daemon
 from orca_daemon.protocol.local.home import Home
+from tests.support.daemon import KEEPER
 from tests.support.rpc import RpcError
 from tests.terminals.helpers import eventually
 
@@ -26,9 +27,9 @@ def keeper_socket(daemon):
 
 def keepers(daemon):
     found = []
-    for process in daemon.processes():
-        with contextlib.suppress(psutil.Error):
-            if "orca_daemon.pty.keeper" in process.cmdline() and os.getsid(process.pid) == process.pid:
+    for process in daemon.running(KEEPER):
+        with contextlib.suppress(ProcessLookupError):
+            if os.getsid(process.pid) == process.pid:
                 found.append(process)
     return found
 

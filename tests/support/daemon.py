@@ -12,10 +12,11 @@ from pathlib import Path
 
 import psutil
 
-from orca_daemon.protocol.local.processes import environment
+from orca_daemon.protocol.local.processes import command_line, environment
 from tests.support.rpc import DEADLINE, Rpc, result_of
 
 ORCA = str(Path(sys.executable).with_name("orca"))
+KEEPER = "orca_daemon.pty.keeper"
 # PowerShell would otherwise report home, and look for a newer version.
 QUIET = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
 
@@ -78,15 +79,20 @@ class Daemon:
         self.stop(how)
         return self.resume()
 
-    def reboot(self):
-        """Kill the daemon, the keeper and every program, with no chance to save anything, and start again."""
+    def power_off(self):
+        """Kill the daemon, the keeper and every program, with no chance to save anything."""
         while processes := self.processes():
-            processes += self.keeper().children(recursive=True) if self.process.poll() is None else []
+            for keeper in self.running(KEEPER):
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    processes += keeper.children(recursive=True)
             for end in (psutil.Process.suspend, psutil.Process.kill):
                 for process in processes:
                     with contextlib.suppress(psutil.NoSuchProcess):
                         end(process)
             self.process.wait(DEADLINE)
+
+    def reboot(self):
+        self.power_off()
         return self.resume()
 
     def call(self, method, /, **params):
@@ -121,8 +127,18 @@ class Daemon:
                     found.append(process)
         return found
 
+    def running(self, word):
+        """Those with this word in their argv, less their forks, which have the same argv until they exec."""
+        parents = {}
+        for process in self.processes():
+            with contextlib.suppress(psutil.Error):  # any process may end while we look at it
+                if word in command_line(process):
+                    parents[process] = process.ppid()
+        pids = {process.pid for process in parents}
+        return [process for process, parent in parents.items() if parent not in pids]
+
     def keeper(self):
-        (keeper,) = (p for p in self.processes() if "orca_daemon.pty.keeper" in " ".join(p.cmdline()))
+        (keeper,) = self.running(KEEPER)
         return keeper
 
     def close(self):
@@ -133,7 +149,10 @@ class Daemon:
             if self.process:
                 self.process.wait(DEADLINE)
             _, alive = psutil.wait_procs(self.processes(), timeout=10)
-            leaked = [p.cmdline() for p in self.processes() if p in alive]
+            leaked = []
+            for process in set(alive).intersection(self.processes()):
+                with contextlib.suppress(psutil.Error):
+                    leaked.append(command_line(process))
         finally:
             for process in self.processes():
                 with contextlib.suppress(psutil.Error):

@@ -215,7 +215,7 @@ async def test_closing_an_exited_terminal_ends_what_it_left(daemon, rpc):
     daemon.restart()
     leftover = psutil.Process(pid)
     daemon.call("terminal.close", terminal=handle)
-    assert not leftover.is_running() or leftover.status() == psutil.STATUS_ZOMBIE
+    assert has_ended(leftover)
 
 
 async def test_the_limits_on_terminals(daemon, rpc):

@@ -1,4 +1,3 @@
-import contextlib
 import json
 import re
 import resource
@@ -32,22 +31,12 @@ def on_disk(daemon, line):
     return any(line in screen.read(None, None).lines for _, screen in screens)
 
 
-async def reboot(daemon):
-    """What a reboot does to a home: every process ends at once."""
-    daemon.stop(signal.SIGKILL)
-    keeper = next((p.pid for p in daemon.processes() if "keeper" in " ".join(p.cmdline())), None)
-    for process in sorted(daemon.processes(), key=lambda process: process.pid != keeper):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            process.kill()
-    await eventually(lambda: not daemon.processes())
-
-
 async def test_after_a_reboot_a_terminal_is_lost_but_readable(daemon, rpc):
     handle = await shell(rpc, title="work")
     epoch = (await rpc.call("terminal.snapshot", terminal=handle))["epoch"]
     await run(rpc, handle, r"printf 'evidence\n\e[?1000h\e[?1004h\e[?1h'")
     await eventually(lambda: on_disk(daemon, "evidence"))
-    await reboot(daemon)
+    daemon.power_off()
     rpc = await daemon.resume().connect()
     terminal = await show(rpc, "work")
     assert (terminal["handle"], terminal["status"], terminal["exitCode"]) == (handle, "lost", None)
@@ -61,7 +50,7 @@ async def test_after_a_reboot_a_terminal_is_lost_but_readable(daemon, rpc):
 
 async def test_a_reused_pid_is_never_signalled(daemon, rpc):
     handle = await shell(rpc)
-    await reboot(daemon)
+    daemon.power_off()
     with subprocess.Popen(["sleep", "600"], start_new_session=True) as stranger:
         try:
             path = daemon.home / "terminals" / f"{handle}.json"
@@ -200,7 +189,7 @@ async def test_a_redrawn_row_costs_about_a_row_and_is_there_after_a_reboot(daemo
     assert (screen.stat().st_mtime_ns, journal.stat().st_mode & 0o777) == (written, 0o600)
     assert journal.stat().st_size - size < 500
     text = await lines(rpc, handle)
-    await reboot(daemon)
+    daemon.power_off()
     rpc = await daemon.resume().connect()
     assert (await lines(rpc, handle), (await show(rpc, handle))["cols"]) == (text, 110)
 
@@ -218,7 +207,7 @@ async def test_a_failed_save_is_tried_again_although_nothing_changes(daemon, rpc
     assert "words" in await lines(rpc, handle)
     folder.unlink()
     await eventually(lambda: on_disk(daemon, "words") and not warned())
-    await reboot(daemon)
+    daemon.power_off()
     assert "words" in daemon.resume().call("terminal.read", terminal=handle)["lines"]
 
 
