@@ -81,6 +81,7 @@ def exit_code(daemon, handle, command):
 
 def copy_installation(folder):
     """Return the command that runs `orca` from a copy of the code."""
+    half_written = shutil.ignore_patterns("*.pyc.*")  # by an import in another process
     for package in (orca_daemon, orca_client, orca_cli):
-        shutil.copytree(package.__path__[0], folder / package.__name__)
+        shutil.copytree(package.__path__[0], folder / package.__name__, ignore=half_written)
     return ("env", f"PYTHONPATH={folder}", sys.executable, "-P", "-m", "orca_cli")

@@ -32,6 +32,10 @@ def is_whole(daemon):
     return all((daemon.home / name).exists() for name in FILES)
 
 
+def holds_open(daemon, *names):
+    return {Path(file.path).name for file in psutil.Process(daemon.process.pid).open_files()} >= set(names)
+
+
 async def test_each_file_comes_back_as_often_as_it_is_deleted(start):
     daemon, handle = await start()
     for names in (*([name] for name in FILES), FILES, FILES):
@@ -72,8 +76,9 @@ async def test_the_whole_home_comes_back_with_its_state(new_daemon, remove):
         lists = (daemon.call(method) for method in ("project.list", "device.list", "settings.get"))
         return daemon.token, (daemon.home / "tls.pem").read_text(), *lists
 
-    daemon.call("terminal.run", terminal=handle, command="kept=yes; sleep 0.3")
+    daemon.call("terminal.run", terminal=handle, command="kept=yes")
     before = state()
+    await eventually(lambda: holds_open(daemon, "projects.json", "config.toml", "devices.json"))
     for _ in range(2):
         shutil.rmtree(daemon.home.with_name("aside"), ignore_errors=True)
         with stopped(daemon.process), stopped(daemon.keeper()):  # or they would refill it meanwhile
@@ -129,6 +134,7 @@ async def test_the_released_cli_works_with_the_files_that_came_back(start, relea
 
     for name in FILES:
         (daemon.home / name).unlink()
+    await eventually(lambda: is_whole(daemon))
     assert released("status")["result"]["pid"] == daemon.process.pid
     assert released("serve", "--port", "0")["error"]["data"]["reason"] == "already_running"
     assert released("stop")["result"]["runningTerminals"] == 1

@@ -20,7 +20,10 @@ from tests.terminals.helpers import eventually
 
 def holds_only(keeper, count):
     """Whether it has that many terminals open and no other child."""
-    masters = [fd for fd in Path(f"/proc/{keeper.pid}/fd").iterdir() if fd.resolve().name == "ptmx"]
+    try:
+        masters = [fd for fd in Path(f"/proc/{keeper.pid}/fd").iterdir() if fd.readlink().name == "ptmx"]
+    except FileNotFoundError:  # it is just closing one
+        return False
     return len(masters) == len(keeper.children()) == count
 
 

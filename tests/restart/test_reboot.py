@@ -26,7 +26,7 @@ async def test_a_job_comes_back_exactly_and_its_log_goes_on(daemon, rpc, tmp_pat
     await run(rpc, flooded, "echo needle-$((6*7)); seq 2000000")
     await has_run(rpc, worker, 1)
     for handle, last in ((flooded, "2000000"), (worker, "RUN 1")):
-        await eventually(lambda handle=handle, last=last: last in stored_text(daemon, handle))
+        await eventually(lambda handle=handle, last=last: last in stored_lines(daemon, handle))
     await rpc.wait(over, "exit")
     gone.rmdir()
 
@@ -56,10 +56,10 @@ async def test_a_job_comes_back_exactly_and_its_log_goes_on(daemon, rpc, tmp_pat
     assert daemon.cli("terminal", "restart", "--lost").stderr.strip().endswith("No terminal is lost.")
 
 
-def stored_text(daemon, handle):
+def stored_lines(daemon, handle):
     """What a reboot would leave of it now."""
     loaded = Store(Home(str(daemon.home)), keep_contents=True).load_screen(handle, 100, "python")
-    return "\n".join(loaded[1].read(None, 100).lines) if loaded else ""
+    return loaded[1].read(None, 100).lines if loaded else []
 
 
 def has_stored(folder, answer):

@@ -1,14 +1,16 @@
-import asyncio
+import contextlib
 import json
+import os
 import shlex
 import signal
+from pathlib import Path
 
 import pytest
 
 from tests.restart.jobs import AWKWARD, Job, has_run
 from tests.support.daemon import ORCA
 from tests.support.programs import need
-from tests.support.transports import connect_device, pair
+from tests.support.transports import connect_device, pair, post, request
 from tests.terminals.helpers import Stream, changed, enter, eventually, gone, lines, program, run, shell, show
 
 STAY = {"STAY": "1"}
@@ -22,6 +24,16 @@ async def ended(rpc, job, **params):
     handle = await rpc.create(argv=job.argv, exitWithCommand=True, **params)
     await rpc.wait(handle, "exit")
     return handle
+
+
+def files_with(text, home):
+    """The daemon may rename or remove a file meanwhile."""
+    found = []
+    for path in (Path(folder, name) for folder, _, names in os.walk(home) for name in names):
+        with contextlib.suppress(FileNotFoundError):
+            if path.is_file() and text in path.read_bytes():
+                found.append(path)
+    return found
 
 
 async def test_the_same_launch_runs_below_the_old_output(shared, tmp_path):
@@ -160,14 +172,13 @@ async def test_a_slow_subscriber_gets_the_old_programs_own_bytes(shared, shared_
 
 
 @pytest.mark.parametrize("params", [{}, {"force": True}, {"force": True, "clientMutationId": "one"}])
-async def test_restarts_at_once_start_one_program(shared, tmp_path, params):
+async def test_restarts_at_once_start_one_program(shared, shared_daemon, tmp_path, params):
     job = Job(tmp_path)
     handle = await shared.create(argv=job.argv, env=STAY, exitWithCommand=True)
     await enter(shared, handle, "")
     await shared.wait(handle, "exit")
-    replies = await asyncio.gather(
-        *[await shared.start("terminal.restart", terminal=handle, **params) for _ in range(5)]
-    )
+    batch = [request("terminal.restart", number, terminal=handle, **params) for number in range(5)]
+    replies = post(shared_daemon, batch).json  # in one message, or the first could end before the last came
     outcomes = [
         reply["result"]["terminal"]["pid"] if "result" in reply else reply["error"]["data"]["code"]
         for reply in replies
@@ -183,7 +194,8 @@ async def test_restarts_at_once_start_one_program(shared, tmp_path, params):
 
 
 async def test_a_close_during_a_restart_ends_the_new_program(shared):
-    handle = await program(shared, "signal.signal(signal.SIGHUP, signal.SIG_IGN); print('READY'); input()")
+    deaf = "signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGHUP, signal.SIGTERM})"
+    handle = await program(shared, f"{deaf}; print('READY'); input()")
     restarting = await shared.start("terminal.restart", terminal=handle, force=True)
     while (error := await shared.refused("terminal.restart", terminal=handle)).data["reason"] == "running":
         pass
@@ -287,7 +299,7 @@ async def test_without_stored_contents_only_a_reboot_loses_the_launch(daemon, rp
     await restart(rpc, handle)
     await rpc.wait(handle, "exit")
     assert await lines(rpc, handle) == ["RUN 2", "RUN 4"]
-    assert not [path for path in daemon.home.rglob("*") if path.is_file() and b"secret-" in path.read_bytes()]
+    assert not files_with(b"secret-", daemon.home)
 
     daemon.reboot()
     rpc = await daemon.connect()

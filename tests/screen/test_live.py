@@ -58,8 +58,8 @@ async def test_vim(rpc, xterm, document):
     await enter(rpc, handle, f"{need('vim')} --clean -n {document}")
     await screen_where(rpc, handle, lambda rows: rows[0] == 'line_1 = "漢字 1"  # é')
     await send(rpc, handle, ":set number\r100Gzt")
-    rows = await screen_where(rpc, handle, lambda rows: rows[5].startswith("100 ") and "117" in rows[22])
-    assert rows[:23] == [f'{n:3} line_{n} = "漢字 {n}"  # é' for n in range(95, 118)]
+    numbered = [f'{n:3} line_{n} = "漢字 {n}"  # é' for n in range(95, 118)]
+    await screen_where(rpc, handle, lambda rows: rows[:23] == numbered)
     await assert_true(rpc, xterm, handle)
     await send(rpc, handle, ":q\r")
     await screen_where(rpc, handle, lambda rows: "--clean" in "".join(rows) and "line_" not in "".join(rows))
@@ -91,11 +91,12 @@ async def test_tmux(rpc, xterm):
         argv = [need("tmux"), "-S", f"{short_path}/socket", "-f", "/dev/null", *session]
         handle = await rpc.create(argv=argv, exitWithCommand=True, **SIZE)
         try:
-            rows = await screen_where(
-                rpc, handle, lambda rows: rows[21].endswith("│100") and "left" in rows[0]
+            top = [f"{'left':40}│79", f"{'':40}│80"]
+            await screen_where(
+                rpc,
+                handle,
+                lambda rows: rows[:2] == top and rows[21].endswith("│100") and "0:work" in rows[23],
             )
-            assert rows[:2] == [f"{'left':40}│79", f"{'':40}│80"]
-            assert "0:work" in rows[23]
             await assert_true(rpc, xterm, handle)
         finally:
             await (await asyncio.create_subprocess_exec(*argv[:3], "kill-server")).wait()

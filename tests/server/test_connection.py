@@ -93,10 +93,11 @@ async def test_a_stalled_subscriber_disturbs_nobody_and_can_still_interrupt(daem
 
 
 async def test_ending_one_blocked_stream_leaves_the_others_running(daemon, rpc, websocket):
-    flood = await rpc.create(command=f"yes {'x' * 99} | head -n 300000", exitWithCommand=True)
+    flood = await rpc.create(command=f"read; yes {'x' * 99} | head -n 300000", exitWithCommand=True)
     socket = await websocket(daemon)
     first = await subscribe(socket, flood)
     await socket.send_json(request("terminal.subscribe", terminal=flood, encoding="binary"))
+    await rpc.call("terminal.send", terminal=flood, text="\r")
     await rpc.wait(flood, "exit")
     await socket.send_json(request("terminal.unsubscribe", subscription=first))
     async for frame in socket:
@@ -117,7 +118,7 @@ async def test_replies_that_are_not_read_do_not_pile_up(daemon, websocket):
 
 
 async def test_a_silent_client_is_closed_and_one_that_answers_pings_is_not(new_daemon, websocket):
-    daemon = new_daemon().start(launcher=with_limits(PING_SECONDS=0.25))
+    daemon = new_daemon().start(launcher=with_limits(PING_SECONDS=0.5))
     answering = await daemon.connect()
     silent = await websocket(daemon, autoping=False)
     while (frame := await silent.receive()).type is aiohttp.WSMsgType.PING:

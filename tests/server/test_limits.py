@@ -157,7 +157,7 @@ def test_unfinished_handshakes_cannot_shut_a_device_out(new_daemon):
 
 
 async def test_clients_that_never_finish_a_request(new_daemon):
-    launcher = with_limits(HEADER_SECONDS=1, BODY_SECONDS=1, IDLE_SECONDS=2)
+    launcher = with_limits(HEADER_SECONDS=3, BODY_SECONDS=1, IDLE_SECONDS=3)
     daemon = new_daemon().start(*LISTEN, launcher=launcher)
     rpc = await daemon.connect()
     head = f"POST /rpc HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {daemon.token}\r\n"

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import psutil
 
-from tests.terminals.helpers import Stream
+from tests.terminals.helpers import Stream, shell
 
 
 class Usage(NamedTuple):
     rss: int
     daemon_descriptors: int
-    keeper_descriptors: int
+    keeper_descriptors: int  # with one terminal
     keeper_children: int
 
 
@@ -22,7 +22,10 @@ async def create_and_close(daemon, rpc, cycles):
         if number % 4 < 2:
             await rpc.wait(handle, "prompt")
         await rpc.call("terminal.close", terminal=handle)
-    await rpc.call("terminal.close", terminal=await rpc.create())
-    await rpc.call("terminal.list")
+    # A close does not wait for the keeper to let go, but the next create does.
+    last = await shell(rpc)
     process, keeper = psutil.Process(daemon.ready["pid"]), daemon.keeper()
-    return Usage(process.memory_info().rss, process.num_fds(), keeper.num_fds(), len(keeper.children()))
+    keeper_descriptors = keeper.num_fds()
+    await rpc.call("terminal.close", terminal=last)
+    await rpc.call("terminal.list")
+    return Usage(process.memory_info().rss, process.num_fds(), keeper_descriptors, len(keeper.children()))

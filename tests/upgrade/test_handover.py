@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from tests.support.cli import pair, result
+from tests.support.cli import create, pair, result, wait
 from tests.support.xterm import Xterm, difference
 from tests.terminals.helpers import Stream, enter, eventually, gone, lines, program, run, shell, show
 
@@ -165,7 +165,7 @@ def test_devices_projects_and_settings_are_all_there(old, stop, release, new_dae
     old.call("project.add", name="here", path=str(tmp_path))
     old.call("project.add", name="there", path="/srv", runtime={"kind": "ssh", "host": "build.example"})
     old.call("settings.set", key="limits.scrollbackLines", value=1234)
-    old.call("terminal.create", project="here", title="work")
+    wait(old, create(old, project="here", title="work"), "prompt")  # a kill may lose output under way
     methods = ("device.list", "project.list", "settings.get")
     before, token = [old.call(method) for method in methods], old.token
 
