@@ -102,7 +102,7 @@ def test_the_callers_terminal_is_left_sane(daemon, xterm, ending):
 
 
 def test_a_killed_programs_keyboard_is_turned_off_in_the_callers_terminal_too(daemon):
-    handle = create(daemon, command=r"printf '\033[>1uon%d' 2; sleep 600")
+    handle = create(daemon, argv=["sh", "-c", r"printf '\033[>1uon%d' 2; exec sleep 600"])
     wait(daemon, handle, "text", pattern="^on2")
     with Console(daemon, "terminal", "attach", handle) as console:
         console.expect(rb"\x1b\[>1u")
@@ -149,7 +149,7 @@ def test_create_attach_starts_at_the_callers_size_and_outlasts_a_crash(daemon):
 
 
 def test_a_lost_link_is_shown_and_what_was_typed_meanwhile_is_accounted_for(far, caller, cable, xterm):
-    handle = create(far, command="clear; echo READY$((1)); cat")
+    handle = create(far, command="clear; echo READY$((1)); cat >/dev/null")
     with Console(
         caller, "terminal", "attach", handle, "--environment", "far", "--detach-key", "C-q"
     ) as console:

@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 
-import psutil
 import pytest
 
 from orca_cli.console.framing import Framing
@@ -67,11 +66,6 @@ def comparable(settings):
     return settings | {"window": window}
 
 
-def attached_process(window):
-    shell = psutil.Process(window.facts()["pid"])
-    return next(one for one in shell.children(recursive=True) if ORCA in one.cmdline()[:2])
-
-
 @pytest.mark.parametrize(
     ("when", "ending"),
     [
@@ -100,6 +94,7 @@ def test_the_window_gets_everything_and_is_left_as_it_was(desk, daemon, when, en
 
         if ending == "switch":
             window.type("\x1en")
+            window.title_has(f"[{plain}]")  # for a while, from just after the screen is drawn
             window.shows("PLAIN")
             theirs = comparable(settings_of(daemon, plain))
             usual = {3: "cdcd00", 200: "ff00d7", FOREGROUND: "ffffff", CURSOR: "ffffff"}
@@ -110,7 +105,8 @@ def test_the_window_gets_everything_and_is_left_as_it_was(desk, daemon, when, en
             daemon.stop(signal.SIGKILL)
             window.shows("Reconnecting")
         if ending == "signal":
-            attached_process(window).terminate()
+            (attached,) = desk.running("attach")
+            attached.terminate()
         else:
             window.type("!" if ending == "exit" else "\x1d")
         assert window.shows("LEFT") == ("LEFT 143" if ending == "signal" else "LEFT 0")

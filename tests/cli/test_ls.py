@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -13,6 +14,7 @@ from wcwidth import wcswidth
 from orca_cli import overview
 from tests.support.cli import Console, create, failure, result, text, wait
 from tests.support.daemon import ORCA
+from tests.support.window import until
 
 
 def ago(seconds):
@@ -115,6 +117,8 @@ def test_ls_sorts_filters_and_has_colour_only_where_it_is_wanted(daemon):
     assert titles(result(daemon, "ls", "--state", "attention")) == ["gone"]
     text(daemon, "terminal", "seen", "gone")
     wait(daemon, create(daemon, title="asks", command="echo go$?; cat"), "text", pattern="go0", since=0)
+    asks = partial(daemon.call, "terminal.show", terminal="asks")
+    until(lambda: (asks()["terminal"]["program"] or {}).get("name") == "cat")
     daemon.call("terminal.report", terminal="asks", state="blocked", reason="question", message="Ship 漢字?")
 
     listing = text(daemon, "ls")

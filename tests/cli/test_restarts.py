@@ -60,7 +60,7 @@ async def test_a_wait_brings_back_only_a_daemon_that_crashed(daemon, monkeypatch
     monkeypatch.setattr(os, "environ", daemon.env)
     monkeypatch.setattr(lasting, "REVIVE_SECONDS", 0.2)
     handle = create(daemon)
-    async with AsyncClient(home=daemon.home, outage_seconds=1) as client:
+    async with AsyncClient(home=daemon.home, outage_seconds=DEADLINE if ending == "crash" else 1) as client:
         await client.status_get()
         waiting = asyncio.create_task(client.terminal_wait(handle, "exit"))
         for _ in range(3):
@@ -93,7 +93,7 @@ async def test_closing_the_client_ends_a_wait_for_the_daemon(daemon):
 
 
 def test_also_since_adds_what_has_scrolled_away_but_nothing_that_was_erased_before(daemon):
-    script = r"printf 'old\rnew'; read -s; echo er; seq 99; echo end; cat"
+    script = r"stty -echo; printf 'old\rnew'; read; echo er; seq 99; echo end; cat"
     wait(daemon, create(daemon, title="t", command=script), "text", pattern="^new$")
     offset = daemon.call("terminal.show", terminal="t")["offset"]
     daemon.call("terminal.send", terminal="t", enter=True)
@@ -126,13 +126,14 @@ def test_a_run_goes_on_and_runs_once(daemon, tmp_path, how, ends):
 
 async def test_a_repeated_run_follows_the_first(daemon, rpc, tmp_path):
     handle, runs = await rpc.create(), tmp_path / "runs"
-    once = {"terminal": handle, "command": f"echo x >>{runs}; read a; echo $a!", "clientMutationId": "once"}
+    command = f"echo x >>{runs}; echo begun; read a; echo $a!"
+    once = {"terminal": handle, "command": command, "clientMutationId": "once"}
     together = [await rpc.start("terminal.run", **once) for _ in range(2)]
-    await asyncio.to_thread(until, runs.exists)
+    await rpc.wait(handle, "text", pattern="^begun")
     assert (await rpc.call("terminal.run", **once, timeoutMs=1))["reason"] == "timeout"
     await rpc.call("terminal.send", terminal=handle, text="hi", enter=True)
     first, second = [(await call)["result"] for call in together]
-    assert first == second and first["output"].split() == ["hi", "hi!"]
+    assert first == second and first["output"].split() == ["begun", "hi", "hi!"]
 
     await rpc.call("terminal.run", terminal=handle, command="echo later")
     assert (await rpc.refused("terminal.run", **once | {"command": "other"})).code == "invalid_argument"

@@ -41,7 +41,7 @@ elif verb == "is-active":
 
 # `gui` exists only with a desktop, each domain takes one type of session, and a job lingers after `bootout`.
 LAUNCHCTL = """
-import os, pathlib, plistlib, subprocess, sys, psutil
+import contextlib, os, pathlib, plistlib, subprocess, sys, psutil
 folder = pathlib.Path.home()
 verb, (domain, _, *name) = sys.argv[1], sys.argv[2].split("/")
 job, leaving = folder / f"{domain}.job", folder / "leaving"
@@ -49,8 +49,10 @@ if domain == "gui" and not (folder / "desktop").exists():
     sys.exit("125: Domain does not support specified action")
 if name and not job.exists():
     sys.exit("113: Could not find specified service")
-running = [psutil.Process(int(job.read_text()))] if name and psutil.pid_exists(int(job.read_text())) else []
-running = [p for p in running if p.status() != "zombie"]
+running = []
+with contextlib.suppress(psutil.NoSuchProcess):
+    if name and (process := psutil.Process(int(job.read_text()))).status() != "zombie":
+        running = [process]
 if verb == "bootstrap":
     agent = plistlib.loads(pathlib.Path(sys.argv[3]).read_bytes())
     session = {"gui": "Aqua", "user": "Background"}[domain]

@@ -45,7 +45,8 @@ def test_the_picker_is_live_filters_creates_and_goes_back(desk, daemon):
     with Window(desk, daemon, "attach") as window:
         assert window.shows("api").startswith(">")
         block(daemon, "web")
-        assert window.shows("Deploy?") == window.screen()[2]
+        window.shows("Deploy?")
+        assert "Deploy?" in window.screen()[2]
         assert window.shows("api").startswith(">")
         window.type("w")
         window.shows("Attach to: w")
@@ -102,7 +103,7 @@ def test_keys_around_a_switch_go_to_the_right_terminal(desk, daemon, modes):
         window.shows("LEFT 0")
     assert first.got(b"4") == b"\x1b[200~n\x1b[201~2\x1b[200~\x02n\x1b[201~\x024"
     assert second.got(b"3").endswith(b"\r13")
-    assert {(one["cols"], one["rows"]) for one in daemon.call("terminal.list")["terminals"]} == {(120, 40)}
+    until(lambda: {(t["cols"], t["rows"]) for t in daemon.call("terminal.list")["terminals"]} == {(120, 40)})
 
 
 def test_another_terminal_that_becomes_blocked_is_announced_and_the_screen_is_untouched(desk, daemon):

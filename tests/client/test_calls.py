@@ -11,10 +11,11 @@ import msgspec
 import pytest
 
 import orca_client
-from orca_client import AsyncClient, Client, OrcaError
+from orca_client import AsyncClient, Client, LinkChanged, OrcaError
 from orca_client._async import CreateOptions
 from orca_daemon.protocol.catalog import METHODS
 from orca_daemon.protocol.versions import SHELL_SELECTION
+from tests.support.rpc import DEADLINE
 from tests.support.scripted_host import HANG_UP, ScriptedHost
 
 ON_THE_STREAM = {"terminal.ack", "terminal.viewport", "terminal.unsubscribe", "terminal.look"}
@@ -155,7 +156,9 @@ def test_the_first_call_starts_a_daemon_but_a_stopped_one_stays_stopped(caller, 
         assert code_of(client.status_get) == "runtime_unavailable"
     with Client(home=caller.home) as client:
         assert client.status_get().log_path.startswith(str(caller.home))
-        caller.cli("stop")
+        with client.events_subscribe() as events:
+            caller.cli("stop")
+            assert events.receive(DEADLINE) == LinkChanged(connected=False)
         assert code_of(client.status_get) == "runtime_unavailable"
 
 

@@ -177,11 +177,9 @@ async def test_a_stalled_consumer_costs_a_window_and_holds_up_nothing(client, da
 
 async def test_leaving_a_lossless_stream_lets_its_program_go_on(client, daemon):
     handle = create(daemon, command=f"read; {FLOOD}", exitWithCommand=True)
-    stream = client.terminal_subscribe(handle, lossless=True)
-    reading = asyncio.create_task(until(stream, b"0\r\n0"))
-    await client.terminal_send(handle, enter=True)
-    await reading
-    await stream.close()
+    async with client.terminal_subscribe(handle, lossless=True) as stream:
+        await client.terminal_send(handle, enter=True)
+        await until(stream, b"0\r\n0")
     assert (await client.terminal_wait(handle, "exit", timeout_ms=45_000)).satisfied
 
 
