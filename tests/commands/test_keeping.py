@@ -36,7 +36,9 @@ async def test_a_command_that_ends_while_no_daemon_runs(daemon, how):
     go, done = daemon.user_home / "go", daemon.user_home / "done"
     (daemon.user_home / ".bash_profile").write_text("PS1='$(touch done)$ '")
     terminal = create(daemon)
-    run(daemon, terminal, "sleep 0.3")
+    start(daemon, terminal, "read; sleep 0.3")  # the daemon times it from when it reads the mark
+    daemon.call("terminal.send", terminal=terminal, enter=True)
+    wait(daemon, terminal, "prompt")
     start(daemon, terminal, "until [ -e go ]; do sleep 0.05; done; printf late; (exit 3)")
     daemon.stop(how)
     done.unlink()

@@ -158,6 +158,7 @@ async def test_a_pattern_that_proves_slow_is_refused_and_delays_no_echo(shared, 
     letters = "".join(random.Random(1).choices("ab", k=900_000))
     text = "".join(letters[at : at + width] + "\n" for at in range(0, len(letters), width))
     handle, typed = printed(shared, text, log=True), create(shared, argv=["cat"])
+    wait(shared, typed, "launched")
     searcher, typist = await shared.connect(), await shared.connect()
     slow = "a[ab]{999}[ab]{999}c"
     replies = [await searcher.start("terminal.search", pattern=slow, terminal=handle) for _ in range(3)]

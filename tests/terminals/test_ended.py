@@ -61,6 +61,7 @@ async def test_rings_that_stay_in_memory_have_a_total_and_the_oldest_go_first(da
     daemon.configure("[terminal]\nstoreContents = false\n[limits]\nringBytes = 33554432\n")
     handles = [await ended(rpc, 24) for _ in range(3)]
     await on_disk(daemon, handles[-1])
+    await (await Stream.open(rpc, handles[0], offset=0, window=1)).until("terminal.reset")
     for _ in range(2):
         assert [await whole_output(rpc, handle) is not None for handle in handles] == [False, True, True]
         assert (await lines(rpc, handles[0]))[-1] == "last"

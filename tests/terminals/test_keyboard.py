@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.shells import serving
-from tests.terminals.helpers import enter, program, run
+from tests.terminals.helpers import enter, eventually, program, run
 
 ALL_KEYS = """
     tty.setraw(0)
@@ -44,7 +44,13 @@ async def test_fish_takes_a_command_after_a_line_was_erased(new_daemon, erase):
         handle = await rpc.create()
         await rpc.wait(handle, "prompt")
         await rpc.call("terminal.send", terminal=handle, text="half a line")
+
+        def drawn_with_flags():
+            shown = "".join(fish.daemon.call("terminal.read", terminal=handle)["lines"])
+            ansi = fish.daemon.call("terminal.snapshot", terminal=handle)["ansi"]
+            return "half a line" in shown and "\x1b[>5u" in ansi
+
+        await eventually(drawn_with_flags)
         await rpc.wait(handle, "idle", idleMs=300)
-        assert "\x1b[>5u" in (await rpc.call("terminal.snapshot", terminal=handle))["ansi"]
         await rpc.call("terminal.send", terminal=handle, **erase)
         assert (await run(rpc, handle, "echo clean"))["output"] == "clean\n"

@@ -131,6 +131,7 @@ async def test_a_signal_reaches_the_foreground_job(rpc):
 async def test_a_resize_reaches_the_program(rpc):
     handle = await shell(rpc, cols=90, rows=20)
     assert (await run(rpc, handle, "stty size"))["output"] == "20 90\n"
+    await rpc.wait(handle, "prompt")  # on its way there, readline reads the size and writes it back
     await rpc.call("terminal.resize", terminal=handle, cols=61, rows=13)
     assert (await run(rpc, handle, "stty size"))["output"] == "13 61\n"
     assert len(await rpc.screen(handle)) == 13

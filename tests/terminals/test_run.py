@@ -43,6 +43,7 @@ async def test_a_timeout_leaves_the_command_running(rpc):
     assert (result["completed"], result["reason"], result["output"]) == (False, "timeout", "so far\n")
     assert (await rpc.refused("terminal.run", terminal=handle, command="true")).code == "terminal_busy"
     await rpc.wait(handle, "text", pattern="got it", since=await enter(rpc, handle, "it"))
+    await rpc.wait(handle, "prompt")
     assert (await run(rpc, handle, "echo $x"))["output"] == "it\n"
 
 
@@ -100,8 +101,8 @@ async def test_the_screen_tells_whether_the_line_is_empty(daemon, rpc, name):
     daemon.configure(f"[terminal]\nshell = '{need(name)}'\n")
     handle = await shell(rpc)
     for text, keys, free in [("", ["Left"], True), ("abc", ["C-w"], True), ("abc", ["Home"], False)]:
-        await rpc.call("terminal.send", terminal=handle, text=text, keys=keys)
-        await rpc.wait(handle, "idle", idleMs=700)
+        sent = await rpc.call("terminal.send", terminal=handle, text=text, keys=keys)
+        await rpc.wait(handle, "idle", idleMs=700, since=None if free else sent["offset"])
         reply = await (await rpc.start("terminal.run", terminal=handle, command="echo ok"))
         assert reply["result"]["output"] == "ok\n" if free else "already typed" in reply["error"]["message"]
         await rpc.wait(handle, "prompt")

@@ -1,7 +1,7 @@
 import hashlib
 import random
 
-from tests.terminals.helpers import enter, lines, program, run, shell, show
+from tests.terminals.helpers import enter, eventually, gone, lines, program, run, shell, show
 
 SLEEPER = """
     tty.setraw(0)
@@ -23,14 +23,12 @@ COMPOSER = """
     print("READY", end="\\r\\n")
     time.sleep(0.5)
     text, last = b"", 0
-    while True:
-        byte, now = os.read(0, 1), time.monotonic()
-        if byte == b"\\r" and now - last > 0.1:
+    while select.select([0], [], []):
+        now, data = time.monotonic(), os.read(0, 999)
+        if data.startswith(b"\\r") and now - last > 0.1:
             print(f"SUBMITTED {text}", end="\\r\\n")
-            text = b""
-        else:
-            text += byte
-        last = now
+            text, data = b"", data[1:]
+        text, last = text + data, now
 """
 
 
@@ -124,9 +122,10 @@ async def test_a_guarded_prompt_never_reaches_the_shell(rpc, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-async def test_a_pipeline_can_be_guarded_by_the_pid_that_is_shown(rpc):
+async def test_a_pipeline_can_be_guarded_by_the_pid_that_is_shown(daemon, rpc):
     handle = await shell(rpc)
-    await rpc.wait(handle, "idle", idleMs=500, since=await enter(rpc, handle, "true | cat /dev/tty"))
+    await enter(rpc, handle, "true | cat /dev/tty")
+    await eventually(lambda: gone(daemon.call("terminal.show", terminal=handle)["terminal"]["foregroundPid"]))
     job = (await show(rpc, handle))["foregroundPid"]
     sent = await rpc.call("terminal.send", terminal=handle, text="heard", enter=True, ifForegroundPid=job)
     await rpc.wait(handle, "text", pattern="^heard$", since=sent["offset"])

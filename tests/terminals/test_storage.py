@@ -82,11 +82,13 @@ async def test_a_setting_keeps_contents_off_the_disk_yet_a_restart_keeps_them(da
     await rpc.call("settings.set", key="terminal.storeContents", value=False)
     ended = await rpc.create(command="echo other secret", exitWithCommand=True)
     await rpc.wait(ended, "exit")
-    daemon.restart()
-    assert {path.suffix for path in stored(daemon)} == {".json"}
-    assert not any(b"secret" in path.read_bytes() for path in daemon.home.rglob("*") if path.is_file())
-    assert "secret" in daemon.call("terminal.read", terminal=handle)["lines"]
-    assert "other secret" in daemon.call("terminal.read", terminal=ended)["lines"]
+    for _ in range(2):
+        daemon.stop()  # a running daemon may have a temporary file
+        assert {path.suffix for path in stored(daemon)} == {".json"}
+        assert not any(b"secret" in path.read_bytes() for path in daemon.home.rglob("*") if path.is_file())
+        daemon.resume()
+        assert "secret" in daemon.call("terminal.read", terminal=handle)["lines"]
+        assert "other secret" in daemon.call("terminal.read", terminal=ended)["lines"]
 
 
 @pytest.mark.parametrize("suffix", [".json", ".screen"])

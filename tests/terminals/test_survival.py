@@ -9,7 +9,7 @@ any_stop = pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL], ids=
 NOT_READING = """
     tty.setraw(0)
     signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGUSR1})
-    print("READY", end="\\r\\n")
+    os.write(1, b"READY\\r\\n")
     signal.sigwait({signal.SIGUSR1})
     print("intact", sys.stdin.read(300_000) == "abc" * 100_000)
 """
@@ -21,6 +21,8 @@ async def test_a_terminal_is_the_same_after_a_restart(daemon, rpc, how, tmp_path
     await run(rpc, handle, f"cd {tmp_path}; kept=yes; seq 300")
     await rpc.call("terminal.resize", terminal=handle, cols=60, rows=10)
     await rpc.call("terminal.rename", terminal=handle, title="renamed")
+    await run(rpc, handle, "true")  # so the shell has answered the resize
+    await rpc.wait(handle, "prompt")
     await rpc.wait(handle, "idle", idleMs=300)
 
     def state():

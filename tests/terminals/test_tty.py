@@ -1,6 +1,6 @@
 """What a program finds in its tty, and what a send meets there."""
 
-from tests.terminals.helpers import program, shell
+from tests.terminals.helpers import eventually, program, shell
 
 
 async def test_an_interrupt_is_ctrl_c_when_the_tty_has_no_interrupt_key(rpc):
@@ -41,18 +41,22 @@ async def test_entering_a_line_that_another_caller_began_is_a_warning(daemon, rp
         await rpc.wait(handle, "prompt")
         return bool(sent["warnings"])
 
+    def last_row():
+        return [row for row in daemon.call("terminal.read", terminal=handle, screen=True)["lines"] if row][-1]
+
     async def draft(text, shown):
         sent = await person.call("terminal.send", terminal=handle, text=text)
         await rpc.wait(handle, "idle", idleMs=200, since=sent["offset"])
-        assert [row for row in await rpc.screen(handle) if row][-1].endswith(shown)
+        await eventually(lambda: last_row().endswith(shown))
 
+    prompt = last_row()
     await draft("echo draft", "draft")
     assert await warns("draftecho other", text="echo other", enter=True)
     await draft("\x1b[A", "other")
     assert await warns("draftecho other more", paste=" more", keys=["Enter"])
     await draft("echo dropped", "dropped")
     assert not await warns("clean", text="\x15echo clean\n")
-    await draft("x\x7f", "")
+    await draft("x\x7f", prompt)
     assert not await warns("empty", text="echo empty", enter=True)
     await rpc.call("terminal.send", terminal=handle, text="echo one")
     assert not await warns("one two", text=" two", enter=True)

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from tests.support.programs import need
-from tests.terminals.helpers import enter, program, run, shell
+from tests.terminals.helpers import enter, program, run, shell, show
 
 
 async def gives_up(rpc, handle, kind, **params):
@@ -62,6 +62,7 @@ async def test_a_typed_ahead_command_is_an_echo_while_the_editor_still_has_it(rp
 async def test_what_the_shell_says_at_a_prompt_is_not_an_echo(rpc):
     handle = await shell(rpc)
     await rpc.wait(handle, "text", pattern="syntax error", since=await enter(rpc, handle, "if then"))
+    await rpc.wait(handle, "prompt")
     await run(rpc, handle, "(sleep 0.3; echo LA''TE) &")
     await rpc.wait(handle, "text", pattern="LATE")
 
@@ -78,8 +79,9 @@ async def test_since_hides_what_came_before(rpc):
 
 async def test_a_line_inside_a_flood_is_seen_during_and_after(rpc):
     handle = await shell(rpc)
+    during = await rpc.start("terminal.wait", terminal=handle, for_="text", pattern="^needle$")
     since = await enter(rpc, handle, r"seq 200000; printf 'nee\e[31md'; sleep 0.1; echo le; seq 200000")
-    assert (await rpc.wait(handle, "text", pattern="^needle$"))["match"] == "needle"
+    assert (await during)["result"]["match"] == "needle"
     await rpc.wait(handle, "prompt", since=since)
     await rpc.wait(handle, "text", pattern="^needle$", since=since)
 
@@ -147,7 +149,8 @@ async def test_no_prompt_is_reported_while_the_launch_waits(daemon, rpc, tmp_pat
     for kind in ("prompt", "idle", "tui-idle"):
         handle = await rpc.create(command=f"touch {tmp_path}/{kind}")
         await rpc.wait(handle, kind, idleMs=500)
-        assert (tmp_path / kind).exists()
+        assert (await show(rpc, handle))["lastCommand"]  # it has begun, and may be quiet while it runs
+        assert kind != "prompt" or (tmp_path / kind).exists()
 
 
 @pytest.mark.parametrize(
