@@ -1,6 +1,5 @@
 """The sandbox keeps its promises. The benchmark's short form, in its own test, records a real agent."""
 
-import contextlib
 import os
 import subprocess
 import sys
@@ -10,7 +9,9 @@ import pytest
 
 from tests.agents.catalogue import AGENTS
 from tests.agents.sandbox import Sandbox
+from tests.repair.helpers import has_ended
 from tests.support.programs import need
+from tests.terminals.helpers import eventually
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox is a Linux network namespace")
 
@@ -45,12 +46,11 @@ def test_outside_the_namespace_the_home_gives_no_agent(sandbox):
     assert os.environ["ORCA_TEST_AGENTS"] not in path
 
 
-def test_a_detached_process_ends_with_the_sandbox(tmp_path):
+async def test_a_detached_process_ends_with_the_sandbox(tmp_path):
     detach = "setsid sh -c 'echo pid=$$.; exec sleep 600' & cat"
     with Sandbox(tmp_path) as sandbox, sandbox.terminal("bash", "-c", detach) as terminal:
         detached = psutil.Process(int(terminal.wait_for(r"pid=(\d+)\.")[1]))
-    with contextlib.suppress(psutil.NoSuchProcess):
-        assert detached.status() == psutil.STATUS_ZOMBIE
+    await eventually(lambda: has_ended(detached))  # it leaves the namespace just before it ends
 
 
 def test_the_model_answers_by_keyword_and_logs_the_request(sandbox):

@@ -85,7 +85,8 @@ async def test_folder_env_argv_and_command_arrive_exactly(sshd, rpc, recorder):
 
     stays = await rpc.create(project="far", command="cd /usr\nsh -c 'echo first'")
     await rpc.wait(stays, "text", pattern="^first")
-    await rpc.wait(stays, "idle", idleMs=1500)
+    if sshd.shell not in ("dash", "ksh"):  # those mark no prompt there, but take a line that is typed ahead
+        await rpc.wait(stays, "prompt")
     await rpc.call("terminal.send", terminal=stays, text="sh -c 'echo in $PWD'", enter=True)
     await rpc.wait(stays, "text", pattern="in /usr")
 

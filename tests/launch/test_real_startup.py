@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from tests.support.programs import linux_only, need
+from tests.support.rpc import result_of
 from tests.support.shells import shell_path
 
 LISTENS = "sh -c 'echo listening; cat >>~/heard'"  # stands for an agent that an earlier terminal started
@@ -105,10 +106,15 @@ async def test_create_and_the_command_line_say_so(shell):
     indirect=["shell"],
 )
 async def test_a_question_is_left_to_the_caller_and_the_launch_follows(shell, question, reason):
-    shell.profile("sleep 0.3; " + question.format(python=sys.executable))
+    shell.profile(
+        "sh -c 'until [ -e ~/ask ]; do sleep 0.02; done'; " + question.format(python=sys.executable)
+    )
     rpc = shell.rpc
     terminal = await rpc.create(argv=["sh", "-c", 'read line; echo "got <$line>"; exit 6'])
-    await rpc.call("terminal.send", terminal=terminal, text="for the program", enter=True)
+    early = await rpc.start("terminal.send", terminal=terminal, text="for the program", enter=True)
+    assert (await startup(shell, terminal))["state"] == "starting"
+    (shell.home / "ask").touch()  # input that follows the question would be its answer
+    result_of(await early)
     program = (await rpc.wait(terminal, "settled"))["program"]
     assert (program["state"], program["reason"]) == ("blocked", reason)
     assert "wait for an answer" in await gives_up(shell, terminal, "launched")

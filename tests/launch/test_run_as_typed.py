@@ -1,11 +1,13 @@
 """`terminal.run` has the effect of a careful person's typing, whatever state the line editor is in."""
 
+import asyncio
 import re
 from urllib.parse import unquote
 
 import pytest
 
 from tests.launch.test_real_marks import stream_until
+from tests.support.rpc import DEADLINE
 from tests.support.shells import RUN_SHELLS, needs_new_bash
 
 every_shell = pytest.mark.parametrize("shell", RUN_SHELLS, indirect=True)
@@ -26,14 +28,23 @@ async def press(shell, terminal, **input):
     await shell.rpc.wait(terminal, "idle", idleMs=600)
 
 
-async def recalled(shell, terminal):
+async def press_and_see(shell, terminal, wanted="", **input):
+    """Wait until the editor has drawn something, and shows that text. A text wait skips the command line."""
+    sent = await shell.rpc.call("terminal.send", terminal=terminal, **input)
+    await shell.rpc.wait(terminal, "idle", since=sent["offset"], idleMs=600)
+    async with asyncio.timeout(DEADLINE):
+        while wanted not in (screen := "\n".join(await shell.lines(terminal))):
+            await shell.rpc.wait(terminal, "idle", idleMs=100)
+    return screen
+
+
+async def recalled(shell, terminal, wanted=""):
     """The screen's last lines after Up. The prompt is then left empty."""
     await shell.run(terminal, "clear")
     await shell.rpc.wait(terminal, "prompt")
-    await press(shell, terminal, keys=["Up", "Up"])
-    lines = await shell.lines(terminal)
-    await press(shell, terminal, interrupt=True)
-    return "\n".join(lines)
+    screen = await press_and_see(shell, terminal, wanted, keys=["Up", "Up"])
+    await press_and_see(shell, terminal, interrupt=True)
+    return screen
 
 
 @every_shell
@@ -56,10 +67,9 @@ async def test_no_pager_starts_and_the_history_holds_the_command(shell):
     terminal = await shell.rpc.create(env=env, rows=10)
     await shell.run(terminal, "sh -c 'git init -q; seq 100 >a; git add a'")
     assert (await shell.run(terminal, "git diff --cached"))[1].endswith("+100")
-    assert "git diff --cached" in await recalled(shell, terminal)
+    await recalled(shell, terminal, "git diff --cached")
     await shell.run(terminal, "echo one\necho two")
-    assert "echo two" in (screen := await recalled(shell, terminal))
-    assert "__orca" not in screen
+    assert "__orca" not in await recalled(shell, terminal, "echo two")
     await shell.run(terminal, f"echo {'a' * 70_000}")
     assert "__orca" not in await recalled(shell, terminal)
 
@@ -163,8 +173,9 @@ async def test_text_that_the_shell_itself_put_on_the_line_is_a_draft(shell):
 async def test_the_key_alone_does_nothing_and_a_lost_key_is_a_refusal(shell):
     terminal = await shell.rpc.create()
     await shell.rpc.wait(terminal, "prompt")
-    await press(shell, terminal, text="echo ke")
-    await press(shell, terminal, keys=["C-M-S-F12"])
+    await press_and_see(shell, terminal, "echo ke", text="echo ke")
+    # bash erases the line while the hook reads the terminal.
+    await press_and_see(shell, terminal, "echo ke", keys=["C-M-S-F12"])
     await shell.rpc.call("terminal.send", terminal=terminal, text="pt", enter=True)
     await shell.rpc.wait(terminal, "text", pattern="^kept")
 

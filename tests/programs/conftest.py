@@ -64,10 +64,14 @@ class Toy:
         """Start a turn that lasts until `release`, and return once the daemon knows that it works."""
         await self.rpc.call("events.subscribe")
         result = await self.prompt("HOLD", wait=False, **params)
+        await self.working()
+        return result
+
+    async def working(self):
+        """Take events until the daemon knows that a turn has begun."""
         program = {}
         while program.get("state") != "working" or program["source"] == "output":  # that is its start
             program = (await self.rpc.notification())[1]["terminal"]["program"] or {}
-        return result
 
     async def release(self):
         os.kill((await show(self.rpc, self.handle))["foregroundPid"], signal.SIGUSR1)

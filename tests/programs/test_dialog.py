@@ -8,17 +8,22 @@ from tests.support import cli
 
 # Two questions that look alike. One signal redraws the spinner, and another changes the text.
 ASKER = r"""
-import os, signal, tty
+import os, select, signal, tty
 def ask(text="rm a", spinner="⠋"):
     os.write(1, f"\x1b[2J\x1b[H{spinner} Run {text}?\r\n\x1b]7501;state=blocked:kind=permission\x07".encode())
 tty.setraw(0)
+wake, told = os.pipe()
+os.set_blocking(told, False)
+signal.set_wakeup_fd(told)
 signal.signal(signal.SIGUSR1, lambda *_: ask(spinner="⠙"))
 signal.signal(signal.SIGUSR2, lambda *_: ask("rm -r b"))
 ask()
-while key := os.read(0, 1):
-    if key in b"y1":
+while True:
+    if wake in select.select([0, wake], [], [])[0]:
+        os.read(wake, 1)
+    elif (key := os.read(0, 1)) in b"y1":
         ask()
-    else:
+    elif key != b" ":
         os.write(1, b"got " + key.hex().encode() + b"\r\n")
 """
 
@@ -55,7 +60,8 @@ async def test_new_text_refuses_the_answer(rpc, asker):
 
 async def test_enter_does_not_answer_the_next_dialog(rpc, asker):
     shown = await dialog(rpc, asker)
-    sent = await rpc.call("terminal.send", terminal=asker, text="y", enter=True, ifDialog=shown["id"])
+    # Enter waits for the space to be read, which is after the next dialog has been drawn.
+    sent = await rpc.call("terminal.send", terminal=asker, text="y ", enter=True, ifDialog=shown["id"])
     await rpc.call("terminal.send", terminal=asker, text="z")
     await rpc.wait(asker, "text", pattern="^got 7a")
     assert "got 0d" not in await rpc.screen(asker)

@@ -33,7 +33,11 @@ async def test_a_prompt_waits_for_a_program_that_is_starting(start_toy):
 
 
 async def test_nothing_lands_in_a_permission_dialog(toy):
-    asked = await toy.prompt("ASK")
+    await toy.rpc.call("events.subscribe")
+    asking = asyncio.create_task(toy.prompt("HOLD ASK"))
+    await toy.working()  # rules take a turn for done only if they have seen it at work
+    await toy.release()
+    asked = await asking
     assert (asked["completed"], asked["reason"], asked["program"]["message"]) == (False, "blocked", "Run it?")
     for method, params in [
         ("prompt", {"text": "more"}),
@@ -45,7 +49,7 @@ async def test_nothing_lands_in_a_permission_dialog(toy):
         assert error.data["program"]["reason"] == "permission" and "Run it?" in error.message
     sent = await toy.call("send", text="n")
     assert (await toy.settled(since=sent["offset"]))["state"] == "done"
-    assert toy.log == ["ASK", False]
+    assert toy.log == ["HOLD ASK", False]
 
 
 async def test_force_sends_the_paste_anyway(toy):

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from orca_daemon.agents import identify
-from tests.support.shells import shell_path
+from tests.support.shells import prepare_home, shell_path
 from tests.terminals.helpers import changed, enter, program, run, shell, show
 
 
@@ -44,6 +44,7 @@ async def test_a_silent_command_is_unknown_and_a_prompt_has_no_program(rpc, hand
 async def test_each_shell_names_its_launch_and_gives_way_to_its_prompt(new_daemon, name, tmp_path):
     daemon = new_daemon()
     daemon.configure(f"[terminal]\nshell = '{shell_path(name)}'")
+    prepare_home(daemon.user_home)
     (script := tmp_path / "deploy.sh").write_text(f"{osc('state=blocked')}; read answer; exit 4")
     created = daemon.start().call("terminal.create", argv=["sh", str(script)])["terminal"]
     rpc = await daemon.connect()
@@ -145,6 +146,7 @@ async def test_a_script_reports_its_state_and_waits_hear_of_it(rpc, handle):
     assert told["terminal"]["program"]["message"] == "Which one? [2J"
     assert (await rpc.wait(handle, "blocked"))["program"]["reason"] == "question"
     since = await enter(rpc, handle, "that one")
+    await rpc.wait(handle, "idle", idleMs=20)  # until then the Enter may be queued
     stale = await rpc.call("terminal.wait", terminal=handle, for_="settled", since=since, timeoutMs=600)
     assert (stale["satisfied"], stale["program"]["state"]) == (False, "blocked")
     await report(state="done")

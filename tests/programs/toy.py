@@ -11,17 +11,21 @@ Its arguments are a folder, and any of `osc` (it speaks OSC 7501), `alt` (it use
 | QUIT   | Exits with status 3                              |
 | MENU   | Opens a menu, which Escape closes                |
 | TRAP   | Opens a dialog as soon as it is pasted           |
+
+`HOLD ASK` does both in turn.
 """
 
-import contextlib
 import json
 import os
+import select
 import signal
 import sys
 import tty
 
 FOLDER, *OPTIONS = sys.argv[1:]
+TRAP = b"\x1b[200~TRAP"
 keys = os.fdopen(0, "rb", buffering=0)
+released, release = os.pipe()
 
 
 def show(text, state=None):
@@ -44,19 +48,16 @@ def ask():
 def read_prompt(box):
     while True:
         show("toy> " + box.decode(errors="replace").replace("\r", "|")[-40:])
-        if box == b"TRAP":
+        data = os.read(0, len(TRAP))
+        if data == TRAP:  # the paste's end is still unread, so no Enter can get ahead of the dialog
             ask()
             return read_prompt(b"")
-        data = os.read(0, 65536)
         while data.startswith(b"\x1b[200~") and not data.endswith(b"\x1b[201~"):
             data += os.read(0, 65536)
         if data == b"\r":
             return box.decode().replace("\r", "\n")
-        box = b"" if data == b"\x15" else box + data.removeprefix(b"\x1b[200~").removesuffix(b"\x1b[201~")
-
-
-def release(*_):
-    raise InterruptedError
+        box += data.removeprefix(b"\x1b[200~").removesuffix(b"\x1b[201~")
+        box = box.rpartition(b"\x15")[2]
 
 
 def take_turn(prompt, number):
@@ -65,14 +66,15 @@ def take_turn(prompt, number):
         show("Pick one")
         keys.read(1)
         return b""
-    signal.signal(signal.SIGUSR1, release)
-    with contextlib.suppress(InterruptedError):
-        show("thinking", "working")
-        if prompt == "HOLD" and keys.read(1) == b"\x1b":
-            show("Interrupted\n", "idle")
-            return prompt.encode()
+    show("thinking", "working")
+    if not prompt.startswith("HOLD"):
         signal.sigtimedwait([], 0.3)
-    if prompt == "ASK":
+    elif released in select.select([released, keys], [], [])[0]:
+        os.read(released, 1)
+    elif keys.read(1) == b"\x1b":
+        show("Interrupted\n", "idle")
+        return prompt.encode()
+    if prompt.endswith("ASK"):
         ask()
     if prompt == "QUIT":
         sys.exit(3)
@@ -81,6 +83,10 @@ def take_turn(prompt, number):
     return b""
 
 
+# A handler alone would miss a signal that comes just before a read.
+os.set_blocking(release, False)
+signal.set_wakeup_fd(release)
+signal.signal(signal.SIGUSR1, lambda *_: None)
 tty.setraw(0)
 show(("" if "plain" in OPTIONS else "\x1b[?2004h") + ("\x1b[?1049h" if "alt" in OPTIONS else ""), "idle")
 left = b""
