@@ -40,6 +40,7 @@ def test_create_rename_and_close_with_the_keyboard_alone(desktop, daemon, tmp_pa
     desktop.enter("renamed")
     expect(desktop.row("renamed")).to_be_visible()
     expect(page).to_have_title(re.compile("^renamed"))
+    expect(desktop.dialog).to_be_hidden()  # it takes every shortcut until the reply, which follows the event
 
     page.keyboard.press("Control+Shift+X")
     expect(desktop.dialog).to_contain_text("This ends “renamed”")
@@ -99,6 +100,7 @@ def test_an_open_terminal_follows_its_restart(desktop, daemon, create):
 def test_moving_between_terminals(desktop, create):
     for name in ("one", "two", "three"):
         create(name, command=f"printf 'in-%s\\n' {name}")
+    expect(desktop.page.locator(".row")).to_have_count(3)
     keyboard = desktop.open("one").page.keyboard
     keyboard.press("Control+Shift+ArrowDown")
     desktop.sees("in-two")

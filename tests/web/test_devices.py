@@ -41,6 +41,7 @@ def test_display_settings_merge_between_tabs_and_outlast_a_change_of_port(deskto
         "s => { localStorage['orca.preferences'] = s }", json.dumps({"version": 1, "value": released})
     )
     desktop.page.reload()
+    expect(desktop.connection).to_have_text("Connected")
     other = desktop.new_tab(daemon.url)
     for app in (desktop, other):
         app.settings("Display")

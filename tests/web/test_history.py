@@ -34,6 +34,7 @@ def test_one_action_restarts_or_resumes_all_that_a_reboot_ended(desktop, daemon,
         profile.write('resume = ["sh", "-c", "echo resumed-$0; cat", "{session}"]\n')
     create("server", command="echo . >> runs; echo run-$(wc -l < runs); cat")
     create("over", command="echo . >> once", exitWithCommand=True)
+    daemon.call("terminal.wait", terminal="over", for_="exit")
     agent("chat", "Hello")
     daemon.call("terminal.report", terminal="chat", session="abc")
     desktop.open("server", showing="run-1")

@@ -12,9 +12,9 @@ MENU = r"""
 import os, tty
 tty.setraw(0)
 for step in ("first", "second", "third"):
-    print("\x1b[2J\x1b[HPlan:", "1. old", "2. list", f"Run the {step} step?", sep="\r\n", end="\r\n")
-    print("❯ 1. Yes", "  2. No", sep="\r\n", end="\r\n")
-    print("\x1b]7501;state=working\a\x1b]7501;state=blocked:kind=permission\a", end="", flush=True)
+    lines = ["\x1b[2J\x1b[HPlan:", "1. old", "2. list", f"Run the {step} step?", "❯ 1. Yes", "  2. No"]
+    states = "\x1b]7501;state=working\a\x1b]7501;state=blocked:kind=permission\a"
+    os.write(1, "\r\n".join([*lines, states]).encode())  # whole, or each part would count as a new dialog
     with open("answers", "ab") as answers:
         answers.write(os.read(0, 99))
 print("\x1b]7501;state=working\a", flush=True)

@@ -44,7 +44,9 @@ def test_sign_in_open_type_create_and_answer(open_window, daemon, create, agent,
     window.sees("$")
     window.enter(r"printf '\e[48;2;1;200;90m%s\e[m\n' green-$((6*7))")
     window.sees("green-42")
-    assert "1, 200, 90" in window.find("green-42", "span").value_of_css_property("background-color")
+    # A redraw replaces the element.
+    colour = window.until(lambda: window.find("green-42", "span").value_of_css_property("background-color"))
+    assert "1, 200, 90" in colour
     assert size_of("work")[0] > 90
     window.reload()
     window.sees("green-42")

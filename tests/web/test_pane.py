@@ -105,7 +105,7 @@ def test_the_keyboard_gets_out_of_a_terminal_and_back_in(desktop, create):
     page.keyboard.press("Enter")
     desktop.enter("echo $((6*7)); exit")
     expect(desktop.button("Restart")).to_be_visible()
-    assert desktop.lines()[:2] == ["$ echo $((6*7)); exit", "42"]
+    desktop.until(lambda: desktop.lines()[:2] == ["$ echo $((6*7)); exit", "42"])
     page.keyboard.press("Tab")
     expect(desktop.button("Restart")).to_be_focused()
 
@@ -120,6 +120,11 @@ def test_axe_finds_nothing_in_either_theme(request, device, daemon, create):
         daemon.call("terminal.run", terminal="work", command=command)
     daemon.call("terminal.send", terminal="work", text="cat", enter=True)
     app.open("work", showing="cat")
+
+    def program():
+        return daemon.call("terminal.show", terminal="work")["terminal"]["program"] or {}
+
+    app.until(lambda: program().get("name") == "cat")  # a report at the prompt would be ignored
     daemon.call("terminal.report", terminal="work", state="idle", answer="All tests pass.")
 
     def check():

@@ -98,7 +98,8 @@ def test_a_borrowed_size_ignores_the_draft_and_goes_back_with_the_phone(desktop,
     assert size_of("shared") == narrow
 
     set_hidden(phone, True)
-    phone.until(lambda: size_of("shared") == wide)
+    # The phone subscribes anew to give the size back, and a key borrows it only once that is answered.
+    phone.until(lambda: size_of("shared") == wide and len(phone.lines()) == wide[1] != narrow[1])
     set_hidden(phone, False)
     phone.button("Interrupt").tap()
     phone.until(lambda: size_of("shared") == narrow)
@@ -156,7 +157,7 @@ def test_an_agents_answer_is_wrapped_and_its_screen_is_readable(pair_phone, daem
 
 
 def test_the_text_has_every_line_and_follows_the_output(pair_phone, create):
-    create("log", command="seq 10001 14000", cols=200)
+    create("log", command="seq 10001 $((2*7000))", cols=200)
     phone = pair_phone().open("log", showing="14000")
     phone.button("Show as text").tap()
     text = phone.page.get_by_role("document", name="Text")
@@ -227,7 +228,7 @@ def test_the_composer_submits_whole_and_keeps_a_draft(pair_phone, create):
 
 
 def test_dragging_scrolls_history_and_a_pager_without_resizing(pair_phone, create, size_of):
-    create("log", command="seq 1000 1500", cols=200, rows=30)
+    create("log", command="seq 1000 $((2*750))", cols=200, rows=30)
     create("pager", command=f"seq 1000 1500 | {need('less')}", cols=60, rows=30)
     phone = pair_phone().open("log", showing="1500")
     phone.drag((200, 100), (200, 500))

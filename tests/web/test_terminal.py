@@ -173,6 +173,7 @@ def test_copy_and_paste(desktop, create):
     expect(desktop.page.get_by_text("Copied")).to_be_visible()
     assert desktop.page.evaluate("navigator.clipboard.readText()") == "pickme"
 
+    desktop.until(lambda: "$" in desktop.lines())  # only at its prompt does the shell ask for brackets
     desktop.page.evaluate("navigator.clipboard.writeText('echo a$((1+1))\\necho b$((2+2))')")
     desktop.page.keyboard.press("Control+Shift+V")
     desktop.sees("echo b$((2+2))")

@@ -16,7 +16,7 @@ def measure(bench):
             stream = orca.open().until()
             log.fill_scrollback(stream)
             stream.run(program("clock") + " $READY")
-            stream.disconnect()
+            stream.until(b"Working").disconnect()
         time.sleep(2 * bench.size.idle_seconds)  # the scrollback is still being stored for the first time
         written, cpu = usage.disk_bytes(pid), orca.cpu_seconds()
         time.sleep(seconds)

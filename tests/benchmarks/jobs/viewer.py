@@ -87,7 +87,7 @@ def _work_as_owner(watched, other, seconds):
         assert other.ask("run", command="true")["exitCode"] == 0
 
     times, end = collections.defaultdict(list), time.perf_counter() + seconds
-    while time.perf_counter() < end:
+    while not times or time.perf_counter() < end:
         times[_ECHO] += echo_times(watched, 1)
         times[_KEYS].append(milliseconds(send))
         times[_RUN].append(milliseconds(run))
