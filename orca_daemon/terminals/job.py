@@ -9,6 +9,8 @@ import psutil
 
 from orca_daemon.protocol.local.processes import command_line
 
+POLLS = ("poll", "select", "futex")
+
 _MAX_MEMBERS = 16  # an agent is near the top of its job, and a build may have hundreds of processes
 _MAX_THREADS = 64
 
@@ -44,12 +46,37 @@ def may_be_polling(job: int) -> bool:
     if sys.platform != "linux":
         return True
     for member in members(job):
-        with contextlib.suppress(OSError, psutil.Error), open(f"/proc/{member.pid}/wchan") as file:
-            place = file.read()  # the kernel function that it sleeps in; "0" if it runs, or that is hidden
-            hidden = place == "0" and psutil.Process(member.pid).status() == psutil.STATUS_SLEEPING
-            if hidden or any(word in place for word in ("poll", "select", "futex")):
+        with contextlib.suppress(OSError, psutil.Error):
+            if may_sleep_in(member.pid, POLLS):
                 return True
     return False
+
+
+def may_sleep_in(pid: int, functions: tuple[str, ...]) -> bool:
+    """On Linux: whether the kernel function that the process sleeps in may have one of these in its name."""
+    if place := _sleeping_place(pid):
+        return any(word in place for word in functions)
+    # It may have been running a moment ago, so being asleep now counts only if the place is never shown.
+    return _is_hidden(pid) and psutil.Process(pid).status() == psutil.STATUS_SLEEPING
+
+
+def _sleeping_place(thread: int | str) -> str | None:
+    """None if it runs, or if the place is hidden."""
+    with open(f"/proc/{thread}/wchan") as file:
+        place = file.read()
+    return None if place == "0" else place
+
+
+def _is_hidden(pid: int) -> bool:
+    try:
+        os.readlink(f"/proc/{pid}/exe")  # takes the same permission as its wchan
+    except PermissionError:
+        return True
+    for thread in os.listdir("/proc/self/task"):  # some kernels show no place, even of our own idle threads
+        with contextlib.suppress(OSError):
+            if _sleeping_place(thread):
+                return False
+    return True
 
 
 def is_alive(job: int) -> bool:

@@ -121,9 +121,6 @@ def _may_read(pid: int) -> bool:
     """False if the process runs, or waits for something other than input. Only Linux tells."""
     if sys.platform != "linux":
         return True
-    with contextlib.suppress(OSError, psutil.Error), open(f"/proc/{pid}/wchan") as file:
-        place = file.read()  # the kernel function that it sleeps in; "0" if it runs, or that is hidden
-        if place == "0":
-            return bool(psutil.Process(pid).status() == psutil.STATUS_SLEEPING)
-        return any(word in place for word in ("poll", "select", "futex", "tty_read", "wait_woken"))
+    with contextlib.suppress(OSError, psutil.Error):
+        return jobs.may_sleep_in(pid, (*jobs.POLLS, "tty_read", "wait_woken"))
     return os.path.exists(f"/proc/{pid}")
