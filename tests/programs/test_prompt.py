@@ -3,8 +3,10 @@
 import asyncio
 import signal
 
+import psutil
 import pytest
 
+from tests.repair.helpers import stopped
 from tests.support.daemon import ORCA
 from tests.terminals.helpers import enter, lines, shell, show
 
@@ -123,6 +125,17 @@ async def test_a_persons_draft_is_kept_and_one_that_the_agent_put_back_is_cleare
     await toy.call("send", text="mine")
     assert (await toy.refused("prompt", text="other")).data["reason"] == "draft"
     assert toy.log == ["HOLD", "fresh"]
+
+
+async def test_a_draft_that_a_stalled_agent_has_not_drawn_yet_is_not_joined(rpc, start_toy):
+    toy = await start_toy(profile=True, exitWithCommand=True)  # so no shell takes the terminal back
+    await toy.settled()
+    with stopped(psutil.Process((await show(rpc, toy.handle))["foregroundPid"])):
+        await toy.call("send", text="mine")
+        result = await toy.prompt("other", timeoutMs=600)
+        assert (result["submitted"], result["reason"]) == (False, "timeout")
+    await toy.settled(since=(await toy.call("send", enter=True))["offset"])
+    assert toy.log == ["mine"]
 
 
 async def test_lines_are_refused_where_each_would_be_a_prompt(start_toy):

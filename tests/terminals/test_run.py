@@ -3,10 +3,12 @@
 import asyncio
 import signal
 
+import psutil
 import pytest
 
+from tests.repair.helpers import stopped
 from tests.support.programs import need
-from tests.terminals.helpers import enter, run, shell
+from tests.terminals.helpers import enter, run, shell, show
 
 
 @pytest.mark.parametrize(
@@ -67,6 +69,15 @@ async def test_run_never_joins_onto_half_typed_text(rpc):
     assert "typed" in (await rpc.refused("terminal.run", terminal=handle, command="pwd")).message
     await rpc.call("terminal.send", terminal=handle, interrupt=True)
     assert (await run(rpc, handle, "echo clean"))["output"] == "clean\n"
+
+
+async def test_text_that_a_stalled_shell_has_not_shown_yet_is_a_draft_too(rpc):
+    handle = await shell(rpc)
+    with stopped(psutil.Process((await show(rpc, handle))["pid"])):
+        await rpc.call("terminal.send", terminal=handle, text="echo mine")
+        assert "typed" in (await rpc.refused("terminal.run", terminal=handle, command="pwd")).message
+    await rpc.call("terminal.send", terminal=handle, enter=True)
+    await rpc.wait(handle, "text", pattern="^mine$")
 
 
 async def test_racing_runs_never_mix_their_output(rpc):

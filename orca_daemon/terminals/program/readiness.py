@@ -10,6 +10,7 @@ from orca_daemon.terminals.program.tracker import Tracker
 from orca_daemon.terminals.shell.shell import Shell
 
 _ECHO_SECONDS = 0.15  # for the screen to show keys that have just been typed
+_STALLED_ECHO_SECONDS = 3.0  # the same, while the program has not read them or has drawn nothing since
 _NO_RULE_SECONDS = 2.0  # of quiet, before a report is believed whose screen no rule of the profile knows
 _LONGEST_PAUSE_SECONDS = 1.0  # between looks at whether the program reads, of which no event tells
 
@@ -45,7 +46,9 @@ def box_state(tracker: Tracker, shell: Shell, last_output: float) -> Box | float
     screen = standing.screen
     if standing.state not in AT_REST:
         return Box.NOT_YET
-    moment = max(standing.turn_expected_until(), shell.last_write + _ECHO_SECONDS)
+    stalled = standing.typed_into_box and shell.has_unshown_input()
+    echoed_at = shell.last_write + (_STALLED_ECHO_SECONDS if stalled else _ECHO_SECONDS)
+    moment = max(standing.turn_expected_until(), echoed_at)
     if profiled and screen.latest_state not in AT_REST:
         if screen.latest or screen.rest:  # the rules know the box, so this is something else, like a menu
             return Box.NOT_YET

@@ -175,7 +175,8 @@ class Runner:
     def _line_is_empty(self, now: float) -> bool:
         prompt = self.shell.prompt
         touched = prompt.line is Line.TOUCHED
-        if touched and now >= self._settled_at() and prompt.shows_empty_line(self.output.screen.live):
+        shown = touched and now >= self._settled_at() and not self.shell.has_unshown_input()
+        if shown and prompt.shows_empty_line(self.output.screen.live):
             prompt.edit(Edit.SEEN_EMPTY)
             prompt.draft = ""
         elif touched and self.shell.hook and prompt.draft and not prompt.draft.strip("\x1b"):

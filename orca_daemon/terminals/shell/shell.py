@@ -184,6 +184,13 @@ class Shell:
         known = draft and draft.isprintable()
         return draft if known or not prompt.shows_empty_line(self._output.screen.live) else None
 
+    def has_unshown_input(self) -> bool:
+        """Whether the screen may lack keys: they are unread, or are text that no output has followed."""
+        draft = self.prompt.draft
+        if draft and draft.isprintable() and self._output.last_time < self.last_write:
+            return True
+        return self._pty is not None and self._pty.unread_input() > 0
+
     def in_foreground(self) -> bool:
         # On Windows the foreground job is only a guess, and a background job would pass for it.
         if sys.platform == "win32" or not self._pty:
