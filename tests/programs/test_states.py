@@ -259,8 +259,9 @@ async def test_a_report_just_after_the_create_holds_and_the_name_is_the_launchs(
         assert (await show(rpc, terminal["handle"]))["program"]["state"] == "blocked"
 
 
-async def test_a_state_comes_back_with_its_suspended_job(rpc, handle):
-    await enter(rpc, handle, "cat")
+@pytest.mark.parametrize("command", ["cat", "cat; read -t 1"])  # the second keeps the shell from its prompt
+async def test_a_state_comes_back_with_its_suspended_job(rpc, handle, command):
+    await enter(rpc, handle, command)
     await becomes(rpc, handle, name="cat")
     await rpc.call("terminal.report", terminal=handle, state="blocked", reason="permission")
     sent = await rpc.call("terminal.send", terminal=handle, keys=["C-z"])

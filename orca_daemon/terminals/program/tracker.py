@@ -250,9 +250,11 @@ class Tracker:
         """Find the program in the foreground, and say whether it is another than before."""
         before = self.stay
         self.occupant = occupant = self._foreground.find(self._output.screen.live, in_command=bool(before))
+        is_own_shell = self._foreground.is_own_shell
+        shell_is_back = occupant is None or is_own_shell(occupant.job)
+        if shell_is_back and before and before.job and not is_own_shell(before.job):
+            self._suspended = before if jobs.is_alive(before.job) else self._suspended
         if occupant is None:
-            if before and before.job and not self._foreground.is_own_shell(before.job):
-                self._suspended = before if jobs.is_alive(before.job) else self._suspended
             self.stay, self.left_at = None, now if before else self.left_at
             return before is not None
         profile = occupant.profile.name if occupant.profile else None
