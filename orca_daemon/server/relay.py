@@ -164,14 +164,15 @@ class _Link:
         close_code: int = WSCloseCode.BAD_GATEWAY
         # Silence, or something other than JSON-RPC, ends the link as a drop does.
         with contextlib.suppress(OSError, msgspec.DecodeError, TypeError, RecursionError):
-            async for kind, data, _ in self.socket:
-                if kind is WSMsgType.BINARY:
-                    self._channel.write_binary(data)
-                elif kind is WSMsgType.TEXT:
-                    self._channel.write_text(self._settle(data.encode()))
+            while (frame := await self.socket.receive()).type in (WSMsgType.BINARY, WSMsgType.TEXT):
+                if frame.type is WSMsgType.BINARY:
+                    self._channel.write_binary(frame.data)
+                else:
+                    self._channel.write_text(self._settle(frame.data.encode()))
                 await self._channel.drained()
-        if self.socket.close_code in (CLOSE_RESTARTING, CLOSE_REVOKED):
-            close_code = self.socket.close_code
+            # The socket's own `close_code` says "dropped" if the far host has gone before we could reply.
+            if frame.type is WSMsgType.CLOSE and frame.data in (CLOSE_RESTARTING, CLOSE_REVOKED):
+                close_code = frame.data
         for messages in self._unanswered.values():
             for message in messages:
                 self._channel.write_text(message.fail(dropped))

@@ -12,6 +12,7 @@ from aiohttp import web
 
 from orca_daemon.protocol.local.environments import SavedEnvironment, load_environments, store_environments
 from orca_daemon.protocol.local.home import Home
+from tests.repair.helpers import stopped
 from tests.support import cli
 from tests.support.cable import Cable
 from tests.support.links import Link
@@ -189,6 +190,13 @@ async def test_the_far_hosts_close_codes_and_revocation_pass_through(daemon, far
     far.call("device.revoke", device=far.call("device.list")["devices"][0]["id"])
     assert await close_code(rpc) == 4001
     assert (await relay_post(daemon, request("status.get"))).refusal == (200, "unauthorized")
+
+
+async def test_a_close_code_passes_through_although_the_far_host_has_hung_up(daemon, far, relayed):
+    rpc = await relayed()
+    with stopped(daemon.process):
+        await asyncio.to_thread(far.stop)
+    assert await close_code(rpc) == 1012
 
 
 async def test_a_changed_certificate_is_refused_before_the_token_is_sent(daemon, far, link, relayed):

@@ -10,6 +10,7 @@ import struct
 import aiohttp
 
 DEADLINE = 60
+_ENDINGS = (aiohttp.WSMsgType.CLOSE, aiohttp.WSMsgType.CLOSING, aiohttp.WSMsgType.CLOSED)
 
 
 class RpcError(Exception):
@@ -33,6 +34,7 @@ class Rpc:
     def __init__(self, session, socket):
         self.session = session
         self.socket = socket
+        self.close_code = None
         self._ids = itertools.count(1)
         self._replies = {}
         self._queues = collections.defaultdict(asyncio.Queue)
@@ -48,18 +50,20 @@ class Rpc:
             raise
 
     async def _read(self):
-        async for frame in self.socket:
+        while (frame := await self.socket.receive()).type not in _ENDINGS:
             if frame.type is aiohttp.WSMsgType.BINARY:
                 subscription, offset = struct.unpack_from(">IQ", frame.data)
                 output = {"subscription": subscription, "offset": offset, "data": frame.data[12:]}
                 self._queues[subscription].put_nowait(("terminal.output", output))
             elif frame.type is aiohttp.WSMsgType.TEXT:
                 self._take(json.loads(frame.data))
+        # aiohttp replaces the code with 1006 if the other end has gone before it could reply.
+        self.close_code = frame.data if frame.type is aiohttp.WSMsgType.CLOSE else self.socket.close_code
         for reply in self._replies.values():
             if not reply.done():
-                reply.set_exception(ConnectionError(f"closed with {self.socket.close_code}"))
+                reply.set_exception(ConnectionError(f"closed with {self.close_code}"))
         for queue in self._queues.values():
-            queue.put_nowait(("closed", {"code": self.socket.close_code}))
+            queue.put_nowait(("closed", {"code": self.close_code}))
 
     def _take(self, message):
         if "method" in message:

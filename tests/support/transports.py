@@ -84,7 +84,7 @@ async def connect_device(daemon, token):
 async def close_code(rpc):
     """Wait for the other end to close the WebSocket."""
     await asyncio.wait_for(rpc._reader, DEADLINE)
-    return rpc.socket.close_code
+    return rpc.close_code
 
 
 def patched(module, **values):
