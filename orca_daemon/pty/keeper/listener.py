@@ -24,7 +24,7 @@ class Listener:
 
     @property
     def reachable(self) -> bool:
-        return file_id(self._path) == self._id
+        return self._id is not None and file_id(self._path) == self._id
 
     def open(self) -> None:
         """Listen with a new `socket`. The earlier one is the caller's to close."""
