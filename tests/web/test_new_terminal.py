@@ -81,7 +81,6 @@ def test_cancelling_a_slow_create_runs_nothing(desktop, daemon):
         desktop.button("Create").click()
         desktop.until(lambda: held)
         desktop.button("Cancel").click()
-        expect(page.locator("dialog")).to_have_count(0)  # the page learns of the closing a frame later
         held.pop()()
     desktop.until(lambda: "terminal.close" in sent and not daemon.call("terminal.list")["terminals"])
     assert sent.count("terminal.create") == 3  # two dry runs, and the one that had left

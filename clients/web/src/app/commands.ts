@@ -38,7 +38,10 @@ export function commandsOf(workspace: Workspace, { list, inbox, tiles }: Views):
 
 export function closeRow(workspace: Workspace, row: HTMLElement): void {
   const entry = workspace.find(row.dataset.address);
-  if (entry?.host.canControl) showClose(workspace, entry, focusAfter(row));
+  if (!entry?.host.canControl) return;
+  const focusNext = focusAfter(row);
+  // By the time of the reply, the user may have gone on to another row.
+  showClose(workspace, entry, () => (focusedRow() ?? row) === row && focusNext());
 }
 
 /** Open a terminal in the active tile, or in a new one beside it. */

@@ -5,6 +5,8 @@ import type { Host } from "./host.ts";
 import { prefer, preferences } from "./preferences.ts";
 import { allowNotifications, runningWorker, startWorker, UNTRUSTED } from "./worker.ts";
 
+let renewing: Promise<void> | undefined; // the check that follows a connection
+
 export async function turnPushOn(host: Host): Promise<void> {
   await allowNotifications();
   await subscribe(host);
@@ -12,6 +14,7 @@ export async function turnPushOn(host: Host): Promise<void> {
 }
 
 export async function turnPushOff(host: Host): Promise<void> {
+  await renewing; // which might otherwise subscribe again afterwards
   await host.client.call("push.unsubscribe");
   await forgetSubscription();
 }
@@ -23,7 +26,7 @@ export async function turnPushOff(host: Host): Promise<void> {
 export function keepPushes(host: Host): () => void {
   host.client.onState(({ name }) => {
     if (name !== "connected" || !preferences.push) return;
-    if (globalThis.Notification?.permission === "granted") subscribe(host).catch(console.warn);
+    if (globalThis.Notification?.permission === "granted") renewing = subscribe(host).catch(console.warn);
     else turnPushOff(host).catch(console.warn);
   });
   return () => void (preferences.push && forgetSubscription().catch(console.warn));

@@ -54,6 +54,8 @@ export function showForm({ title, content, action, dangerous, submit, done }: Fo
   };
   confirm.autofocus = !form.querySelector("[autofocus]");
   const dialog = showDialog(title, "", form);
-  dialog.addEventListener("close", () => closing.abort());
+  // The `close` event comes a frame late, in which a reply could let the action go on.
+  dialog.addEventListener("click", () => dialog.open || closing.abort());
+  for (const type of ["cancel", "close"]) dialog.addEventListener(type, () => closing.abort());
   return form;
 }
