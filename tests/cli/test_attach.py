@@ -114,7 +114,7 @@ def test_ctrl_c_in_a_flood_skips_to_the_prompt(daemon):
     handle = create(daemon, command="read; yes $(printf %0100d 0) | head -c 6000000; echo END$((1))")
     with Console(daemon, "terminal", "attach", handle) as console:
         console.expect(b"head")
-        console.type(b"\r")
+        daemon.call("terminal.send", terminal=handle, enter=True)  # any key at the console would skip too
         wait(daemon, handle, "prompt")  # meanwhile the caller's terminal takes nothing
         console.type(b"\x03")
         console.expect(b"END1")
