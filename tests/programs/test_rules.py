@@ -206,6 +206,24 @@ def test_an_agent_that_is_slow_to_begin_a_turn_has_not_completed_it(story, text,
     assert story.standing.entered_after(since) == settles
 
 
+@pytest.mark.parametrize("gap", ["before Enter", "after Enter"])
+def test_an_agent_that_stalls_within_a_frame_has_not_completed_its_turn(story, gap):
+    story.standing.shows_work = True
+    story.sees("idle")
+    story.standing.take_text(b"Fix it")
+    if gap == "before Enter":
+        story.standing.take_verdict(None, story.now)
+        story.standing.take_verdict(None, story.now + 1)
+        story.standing.decide(Opinion("output", "recent output", "working"), story.now)
+        story.sees("idle", draft=True)
+    since = story.gets("Enter")
+    if gap == "after Enter":
+        story.sees(None, looks=4)
+    story.sees("idle", looks=int(TURN_START_SECONDS) * 2)
+    assert not story.standing.entered_after(since)
+    assert (story.sees("working"), story.sees("idle")) == ("working", "done")
+
+
 def test_a_turn_too_quick_for_the_rules_is_done_once_its_lines_have_stood(story):
     story.standing.shows_work = True
     story.sees("idle")

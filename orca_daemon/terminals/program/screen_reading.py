@@ -13,6 +13,7 @@ from orca_daemon.terminals.untrusted import one_line
 
 # How long a new verdict must last, by its state. The others count at once.
 _MUST_LAST = {"idle": 0.3, "error": 0.3, None: 1.0}
+_STALL_SECONDS = 5.0  # no verdict, while a turn is due: the box's return would pass for that turn's end
 _INTERRUPT_SECONDS = 5.0  # a turn that ends this soon after Escape or Ctrl-C was ended by it
 
 
@@ -23,6 +24,7 @@ class ScreenReading(msgspec.Struct):
     accepted: Opinion | None = None
     recognised: bool = False  # a rule has seen more than the program's start
     in_turn: bool = False
+    turn_is_due: bool = False  # a prompt has been submitted, and no work has shown yet
     finished: bool = False  # the last turn ran to its end
     rest: str | None = None  # `idle` or `error`, whichever the rules saw last
     seen: bool = False  # a person has dealt with that, so it is no news when a menu closes and shows it again
@@ -37,6 +39,8 @@ class ScreenReading(msgspec.Struct):
         """When the latest verdict will count, if it does not yet."""
         if self.latest_state == (self.accepted.state if self.accepted else None):
             return None
+        if self.turn_is_due and not self.latest:
+            return self.latest_since + _STALL_SECONDS
         return self.latest_since + _MUST_LAST.get(self.latest_state, 0)
 
     def take(self, verdict: Verdict | None, now: float) -> None:

@@ -117,6 +117,7 @@ class Standing(msgspec.Struct):
     def take_verdict(self, verdict: Verdict | None, now: float) -> None:
         """Hooks miss events, such as Escape, so a call gives way to a later change on the screen."""
         screen, reports = self.screen, self.reports
+        screen.turn_is_due = self.submitted_at is not None and self.begins_turn and self.shows_work
         screen.take(verdict, now)
         if not (reports.call and verdict and screen.due is None):
             return
@@ -141,7 +142,9 @@ class Standing(msgspec.Struct):
             self.seen, self.renewed = winner.source == "profile" and self.screen.seen, False
             self.submitted_at = None
             if winner.state == "working" and before.state in AT_REST:
-                self.reports.answer = self.is_prompt = None
+                self.reports.answer = None
+                if winner.source != "output" or not self.shows_work:  # else it may be half a frame
+                    self.is_prompt = None
         self.winner = winner
 
     def give_up_on_turn(self, now: float, offset: int, line: int | None) -> None:
