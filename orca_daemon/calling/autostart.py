@@ -21,7 +21,7 @@ from orca_daemon.protocol.local.home import Home, storage_error
 from orca_daemon.protocol.wire import DEFAULT_PORT
 
 START_SECONDS = 60.0
-SERVICE_SECONDS = 10.0
+SERVICE_SECONDS = 30.0
 _POLL_SECONDS = 0.1
 
 # `-P` keeps a file in the working folder from standing in for a module.
