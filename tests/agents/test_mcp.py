@@ -24,7 +24,8 @@ pytestmark = [
 _MANUAL = Path(__file__).parents[2] / "docs" / "mcp.md"
 # One turn, with our tools loaded from the start and allowed. The prompt follows.
 _ONE_TURN = {
-    "claude": "ENABLE_TOOL_SEARCH=false claude --allowedTools mcp__orca --print",
+    "claude": "ENABLE_TOOL_SEARCH=false CLAUDE_CODE_MCP_STARTUP_WAIT_MS=60000 "
+    "claude --allowedTools mcp__orca --print",
     "codex": "codex exec -c mcp_servers.orca.required=true "
     "-c mcp_servers.orca.default_tools_approval_mode=approve",
     "gemini": "GEMINI_CLI_TRUST_WORKSPACE=true gemini --approval-mode yolo --prompt",
