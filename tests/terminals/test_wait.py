@@ -28,6 +28,14 @@ async def test_the_echo_of_a_command_does_not_match(daemon, rpc, name, at_once):
     await rpc.wait(handle, "prompt", since=since)
 
 
+async def test_the_echo_of_an_empty_line_is_not_the_next_prompt(daemon, rpc):
+    slow = "for ((i = 0; i < 30000; i++)); do :; done"  # a program would take the foreground, and so show
+    (daemon.user_home / ".bash_profile").write_text(f"PROMPT_COMMAND='{slow}'; PS1='ready> '\n")
+    handle = await shell(rpc)
+    await rpc.wait(handle, "prompt", since=await enter(rpc, handle, ""))
+    assert [row for row in await rpc.screen(handle) if row] == ["ready>", "ready>"]
+
+
 async def test_a_recalled_or_typed_ahead_command_is_an_echo_too(rpc):
     handle = await shell(rpc)
     await rpc.wait(handle, "prompt", since=await enter(rpc, handle, "sleep 0.3; echo DONE"))

@@ -14,6 +14,7 @@ from orca_daemon.terminals.shell.states import LINES, PHASES, Edit, Line, Phase,
 T = TypeVar("T")
 
 SETTLE_SECONDS = 0.15  # for a shell to show, or to take, input that it already has
+_NEXT_PROMPT_SECONDS = 3.0  # for one to follow an empty line. None does if the Enter only closed a menu
 _KEPT = 32  # echoes and typed lines remembered, for waits that look back
 _KEPT_ROWS = 128
 _LINE_BYTES = 4096
@@ -112,6 +113,8 @@ class Prompt:
                     self.edit(Edit.ENTER_AT_PROMPT if self.ready else Edit.ENTER_ELSEWHERE)
                     if line:
                         self._see(Sign.LINE_ENTERED)
+                    elif self.ready:
+                        self.settled_at = time.monotonic() + _NEXT_PROMPT_SECONDS
                 self.draft = ""
             elif piece in ("\x03", "\x15"):
                 self.draft = ""
@@ -173,8 +176,10 @@ class Prompt:
         column, row = screen.cursor
         self.prompt_end, self.empty_row = end, (column, screen.visible()[row])
         self.input_line = screen.cursor_line
+        soon = time.monotonic() + SETTLE_SECONDS
+        self.settled_at = min(self.settled_at, soon)
         if self.line is not Line.EMPTY:
-            self.settled_at = time.monotonic() + SETTLE_SECONDS
+            self.settled_at = soon
             self._begin_editing(end)
 
     def _note_command_line(self, screen: Screen) -> None:
