@@ -13,7 +13,7 @@ import orca_cli
 import orca_client
 import orca_daemon
 from orca_daemon.protocol.local.home import Home
-from tests.support.daemon import KEEPER
+from orca_daemon.protocol.local.keepers import KEEPER_MODULE
 from tests.support.rpc import RpcError
 from tests.terminals.helpers import eventually
 
@@ -27,7 +27,7 @@ def keeper_socket(daemon):
 
 def keepers(daemon):
     found = []
-    for process in daemon.running(KEEPER):
+    for process in daemon.running(KEEPER_MODULE):
         with contextlib.suppress(ProcessLookupError):
             if os.getsid(process.pid) == process.pid:
                 found.append(process)

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import psutil
 
+from orca_daemon.protocol.local.keepers import KEEPER_MODULE
 from orca_daemon.protocol.local.processes import command_line, environment
 from tests.support.rpc import DEADLINE, Rpc, result_of
 
 ORCA = str(Path(sys.executable).with_name("orca"))
-KEEPER = "orca_daemon.pty.keeper"
 # PowerShell would otherwise report home, and look for a newer version.
 QUIET = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
 
@@ -82,7 +82,7 @@ class Daemon:
     def power_off(self):
         """Kill the daemon, the keeper and every program, with no chance to save anything."""
         while processes := self.processes():
-            for keeper in self.running(KEEPER):
+            for keeper in self.running(KEEPER_MODULE):
                 with contextlib.suppress(psutil.NoSuchProcess):
                     processes += keeper.children(recursive=True)
             for end in (psutil.Process.suspend, psutil.Process.kill):
@@ -138,7 +138,7 @@ class Daemon:
         return [process for process, parent in parents.items() if parent not in pids]
 
     def keeper(self):
-        (keeper,) = self.running(KEEPER)
+        (keeper,) = self.running(KEEPER_MODULE)
         return keeper
 
     def close(self):
