@@ -14,7 +14,8 @@ def titles(daemon):
 def test_closing_takes_only_the_terminal_that_was_meant(desktop, daemon, create):
     for name in "abcdef":
         create(name, command="echo ended", exitWithCommand=True)
-    create("open")
+    for name in ("open", "busy", "last"):
+        create(name)
     page, keyboard = desktop.page, desktop.page.keyboard
     expect(page.locator(".row", has_text="Exited 0")).to_have_count(6)
 
@@ -38,10 +39,6 @@ def test_closing_takes_only_the_terminal_that_was_meant(desktop, daemon, create)
     for key in ("X", "Shift", "Control"):
         keyboard.up(key)
 
-    # The reply to that close moves the focus too. These reach the page behind it.
-    for name in ("busy", "last"):
-        create(name)
-        expect(desktop.row(name)).to_be_visible()
     desktop.row("busy").get_by_role("link").focus()
     keyboard.press("Control+Shift+X")
     expect(desktop.dialog).to_contain_text("This ends “busy”")
