@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+import time
 
 import psutil
 import pytest
@@ -136,6 +137,14 @@ async def test_a_draft_that_a_stalled_agent_has_not_drawn_yet_is_not_joined(rpc,
         assert (result["submitted"], result["reason"]) == (False, "timeout")
     await toy.settled(since=(await toy.call("send", enter=True))["offset"])
     assert toy.log == ["mine"]
+
+
+async def test_a_dialog_in_an_open_frame_counts_only_when_the_wait_for_its_end_is_over(start_toy):
+    toy = await start_toy(profile=True)
+    await toy.settled()
+    began = time.monotonic()
+    assert (await toy.prompt("FRAME"))["reason"] == "blocked"
+    assert time.monotonic() - began >= 1  # a slow machine only adds to it
 
 
 async def test_lines_are_refused_where_each_would_be_a_prompt(start_toy):

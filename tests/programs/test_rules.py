@@ -224,6 +224,36 @@ def test_an_agent_that_stalls_within_a_frame_has_not_completed_its_turn(story, g
     assert (story.sees("working"), story.sees("idle")) == ("working", "done")
 
 
+@pytest.mark.parametrize("whole", ["working", "idle", "blocked"])
+@pytest.mark.parametrize("half", ["blocked", "idle", "error"])
+def test_an_unfinished_frame_changes_nothing_unless_it_stays_so(story, whole, half):
+    standing = story.standing
+
+    def sees_half(seconds):
+        story.now += seconds
+        standing.take_verdict(Verdict(half, None, "A quote", "other", False), story.now, half_drawn=True)
+        story.decides()
+
+    story.sees(whole)
+    before = standing.winner, standing.entries
+    for seconds in (1, 0.5):
+        sees_half(seconds)
+    story.sees(whole, looks=1)
+    assert (standing.winner, standing.entries) == before
+    for seconds in (1, 1):
+        sees_half(seconds)
+    assert standing.winner.rule == "other"
+
+
+def test_a_dialog_counts_as_soon_as_its_frame_ends(story):
+    story.sees("working")
+    dialog = Verdict("blocked", None, None, "rule", False)
+    story.standing.take_verdict(dialog, story.now, half_drawn=True)
+    assert story.decides() == "working"
+    story.standing.take_verdict(dialog, story.now)
+    assert story.decides() == "blocked"
+
+
 def test_a_turn_too_quick_for_the_rules_is_done_once_its_lines_have_stood(story):
     story.standing.shows_work = True
     story.sees("idle")

@@ -10,6 +10,7 @@ Its arguments are a folder, and any of `osc` (it speaks OSC 7501), `alt` (it use
 | FAIL   | Fails                                            |
 | QUIT   | Exits with status 3                              |
 | MENU   | Opens a menu, which Escape closes                |
+| FRAME  | Asks as ASK does, in a frame that it never ends  |
 | TRAP   | Opens a dialog as soon as it is pasted           |
 
 `HOLD ASK` does both in turn.
@@ -66,6 +67,9 @@ def take_turn(prompt, number):
         show("Pick one")
         keys.read(1)
         return b""
+    if prompt == "FRAME":
+        show("\x1b[?2026h")
+        ask()
     show("thinking", "working")
     if not prompt.startswith("HOLD"):
         signal.sigtimedwait([], 0.3)

@@ -111,10 +111,11 @@ class Prompter:
             outcome: Box | Ended | float | None = None
             if not stay:
                 outcome = program_end(tracker, self.shell, self.output, None)
-            elif dialog:  # one that has just been answered gets a moment to close
+            elif dialog:  # one that has just been answered, or is in half a frame, gets a moment to go
                 closed_by = stay.standing.turn_expected_until()
                 if stay.standing.state != "blocked":
-                    closed_by = max(closed_by, self.queue.last_write + _DRAWING_SECONDS)
+                    drawn_by = self.queue.last_write + _DRAWING_SECONDS
+                    closed_by = max(closed_by, drawn_by, stay.standing.screen.due or 0)
                 outcome = closed_by - time.monotonic()
                 if outcome <= 0 or not in_time:
                     raise readiness.blocked(tracker, dialog, "Answer it with send, then prompt again.")
@@ -156,7 +157,8 @@ class Prompter:
 
         def has_drawn_the_paste() -> bool:
             overdue = time.monotonic() > self.queue.last_write + _DRAWING_SECONDS
-            return self.output.ring.end > turn.offset or overdue or not paste.written
+            drawn = self.output.ring.end > turn.offset and not self.output.screen.live.synchronized_output
+            return drawn or overdue or not paste.written
 
         # On a busy machine an agent reads the paste long before it has dealt with it.
         if stay.standing.screen.latest:  # a rule sees its box, so the paste will show there

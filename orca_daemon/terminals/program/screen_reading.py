@@ -1,18 +1,20 @@
 """What a profile's rules have seen over time. No I/O.
 
 A single look can mislead: it may catch half a frame, or the gap between two tool calls. So a verdict that the
-program is at rest, or the lack of any verdict, counts only once it has lasted. Work that gives way to the
-prompt box is a finished turn, unless a person has just interrupted it.
+program is at rest, or the lack of any verdict, counts only once it has lasted. A dialog counts at once,
+unless the program has said that its frame is unfinished. Work that gives way to the prompt box is a finished
+turn, unless a person has just interrupted it.
 """
 
 import msgspec
 
 from orca_daemon.agents import Verdict
-from orca_daemon.terminals.program.opinion import Opinion
+from orca_daemon.terminals.program.opinion import SETTLED, Opinion
 from orca_daemon.terminals.untrusted import one_line
 
 # How long a new verdict must last, by its state. The others count at once.
 _MUST_LAST = {"idle": 0.3, "error": 0.3, None: 1.0}
+_FRAME_SECONDS = 1.0  # for a frame to end. A killed program may have left one open
 _STALL_SECONDS = 5.0  # no verdict, while a turn is due: the box's return would pass for that turn's end
 _INTERRUPT_SECONDS = 5.0  # a turn that ends this soon after Escape or Ctrl-C was ended by it
 
@@ -20,6 +22,7 @@ _INTERRUPT_SECONDS = 5.0  # a turn that ends this soon after Escape or Ctrl-C wa
 class ScreenReading(msgspec.Struct):
     latest: Opinion | None = None  # of the latest look
     latest_since: float = 0.0
+    half_drawn: bool = False  # the latest look fell within a frame of synchronized output
     draft: bool = False  # the prompt box holds text
     accepted: Opinion | None = None
     recognised: bool = False  # a rule has seen more than the program's start
@@ -37,20 +40,23 @@ class ScreenReading(msgspec.Struct):
     @property
     def due(self) -> float | None:
         """When the latest verdict will count, if it does not yet."""
+        if self.half_drawn and self.latest_state in SETTLED and self.latest != self.accepted:
+            return self.latest_since + _FRAME_SECONDS
         if self.latest_state == (self.accepted.state if self.accepted else None):
             return None
         if self.turn_is_due and not self.latest:
             return self.latest_since + _STALL_SECONDS
         return self.latest_since + _MUST_LAST.get(self.latest_state, 0)
 
-    def take(self, verdict: Verdict | None, now: float) -> None:
-        if (verdict.state if verdict else None) != self.latest_state:
-            self.latest_since = now
-        self.latest, self.draft = None, False
+    def take(self, verdict: Verdict | None, now: float, *, half_drawn: bool) -> None:
+        before, state_before = self.latest, self.latest_state
+        self.latest, self.draft, self.half_drawn = None, False, half_drawn
         if verdict:
             message = one_line(verdict.message)
             self.latest = Opinion("profile", verdict.rule, verdict.state, verdict.reason, message)
             self.draft = verdict.draft
+        if self.latest_state != state_before or (half_drawn and self.latest != before):
+            self.latest_since = now
         if (self.due or now) <= now:
             self._accept(now)
 

@@ -114,11 +114,11 @@ class Standing(msgspec.Struct):
         reports.screen_at_call = self.screen.latest_state
         self.renewed = opinion.state in SETTLED
 
-    def take_verdict(self, verdict: Verdict | None, now: float) -> None:
+    def take_verdict(self, verdict: Verdict | None, now: float, *, half_drawn: bool = False) -> None:
         """Hooks miss events, such as Escape, so a call gives way to a later change on the screen."""
         screen, reports = self.screen, self.reports
         screen.turn_is_due = self.submitted_at is not None and self.begins_turn and self.shows_work
-        screen.take(verdict, now)
+        screen.take(verdict, now, half_drawn=half_drawn)
         if not (reports.call and verdict and screen.due is None):
             return
         if reports.call.state in (AT_REST if verdict.state == "idle" else (verdict.state,)):

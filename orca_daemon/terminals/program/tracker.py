@@ -304,7 +304,7 @@ class Tracker:
         if place != self._judged or standing.screen.due:
             self._judged = place
             view = View(screen.title, screen.visible(), screen.cursor, screen.cols, screen.alternate, started)
-            standing.take_verdict(judge(occupant.profile, view), now)
+            standing.take_verdict(judge(occupant.profile, view), now, half_drawn=screen.synchronized_output)
 
     def _decide(self, stay: Stay) -> None:
         standing = stay.standing
