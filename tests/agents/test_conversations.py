@@ -79,10 +79,11 @@ async def ask_permission(talk, keyword, command):
     turn = await talk.prompt(f"Make a file {keyword}")
     assert (turn.get("reason"), *summary(turn["program"])) == ("blocked", "blocked", "permission"), turn
     assert turn["program"]["message"]
-    async with asyncio.timeout(30):  # a report may come before the dialog is drawn
-        while (rules := await talk.rules_say())["state"] != "blocked":
+    # A report may come before the dialog is drawn, and opencode may draw the dialog before the command.
+    async with asyncio.timeout(30):
+        while command not in ((rules := await talk.rules_say())["message"] or ""):
             await asyncio.sleep(0.1)
-    assert rules["reason"] == "permission" and command in rules["message"]
+    assert summary(rules) == ("blocked", "permission")
     assert (await talk.call("show"))["terminal"]["activity"] == "attention"
 
 
