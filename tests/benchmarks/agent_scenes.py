@@ -23,7 +23,7 @@ class Scenes(NamedTuple):
     answer_begins: int
     answer_ends: int
     dialog_begins: int  # before any sign of the permission dialog
-    dialog_ends: int  # where it has been drawn
+    dialog_ends: int  # where it has been drawn, and its frame has ended
 
 
 def find_scenes(name, recording):
@@ -49,7 +49,9 @@ def find_scenes(name, recording):
     answer = play_until(lambda: shows(r"reply \d+ line \d+ ")), play_until(lambda: shows(r"line 11\d "))
     asked = play_until(lambda: shows("DOTOOL"))
     play_until(lambda: shows(question) or is_blocked())
-    return Scenes(*answer, previous, play_until(lambda: shows(question) and is_blocked()))
+    dialog_begins = previous
+    play_until(lambda: shows(question) and is_blocked())
+    return Scenes(*answer, dialog_begins, play_until(lambda: not screen.synchronized_output))
 
 
 class Player:
