@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from tests.support.programs import need
-from tests.terminals.helpers import enter, program, run, shell, show
+from tests.terminals.helpers import Stream, enter, program, run, shell, show
 
 
 async def gives_up(rpc, handle, kind, **params):
@@ -36,11 +36,17 @@ async def test_the_echo_of_an_empty_line_is_not_the_next_prompt(daemon, rpc):
     assert [row for row in await rpc.screen(handle) if row] == ["ready>", "ready>"]
 
 
-async def test_a_recalled_or_typed_ahead_command_is_an_echo_too(rpc):
-    handle = await shell(rpc)
-    await rpc.wait(handle, "prompt", since=await enter(rpc, handle, "sleep 0.3; echo DONE"))
+async def test_a_recalled_or_typed_ahead_command_is_an_echo_too(daemon, rpc):
+    handle, hold = await shell(rpc), daemon.user_home / "hold"
+    command = "while [ -e ~/hold ]; do sleep 0.02; done; echo DONE"
+    await rpc.wait(handle, "prompt", since=await enter(rpc, handle, command))
+    hold.touch()
     since = (await rpc.call("terminal.send", terminal=handle, keys=["Up", "Enter"]))["offset"]
+    stream = await Stream.open(rpc, handle, offset=since)
+    await stream.until(b"\x1b]133;C")
     await enter(rpc, handle, "echo AHEAD")
+    await stream.until(b"echo AHEAD\r\n")
+    hold.unlink()
     assert (await rpc.wait(handle, "text", pattern="DONE", since=since))["line"] == "DONE"
     assert (await rpc.wait(handle, "text", pattern="AHEAD", since=since))["line"] == "AHEAD"
 
@@ -65,6 +71,42 @@ async def test_a_typed_ahead_command_is_an_echo_while_the_editor_still_has_it(rp
     await rpc.wait(handle, "text", pattern="^ran$", since=since)
     await rpc.wait(handle, "idle", idleMs=50)
     assert await gives_up(rpc, handle, "text", pattern="AHEAD", since=since) == "timeout"
+
+
+# A shell that gets keys before it has started a command, so that the kernel does not echo them.
+RAW_EDITOR = r"""
+    def mark(kind, text=""):
+        print(f"\x1b]133;{kind}\a{text}", end="")
+    tty.setraw(0)
+    print("READY\r")
+    mark("A", "$ "), mark("B")
+    print(os.read(0, 100).decode())
+    ahead = os.read(0, 100).decode().strip()
+    mark("C"), mark("D;0"), mark("A", "$ "), mark("B", ahead)
+    os.read(0, 1)
+"""
+
+
+@pytest.mark.parametrize("text", ["echo AHEAD", "echo AHEAD\r"])
+async def test_what_was_typed_unseen_is_an_echo_when_the_next_prompt_shows_it(rpc, text):
+    handle = await program(rpc, RAW_EDITOR)
+    await rpc.wait(handle, "text", pattern=r"^\$")
+    stream = await Stream.open(rpc, handle, offset=0)
+    since = (await rpc.call("terminal.send", terminal=handle, text="first\r"))["offset"]
+    await stream.until(b"first\r\n")
+    await rpc.call("terminal.send", terminal=handle, text=text)
+    await stream.until(b"AHEAD")
+    for params in ({"since": since}, {}):
+        assert await gives_up(rpc, handle, "text", pattern="AHEAD", **params) == "timeout"
+
+
+async def test_the_prompt_matches_after_a_command_has_read_a_key(rpc):
+    handle = await shell(rpc)
+    await rpc.wait(
+        handle, "text", pattern=r"^Sure\?", since=await enter(rpc, handle, "PS1='next> '; read -n1 -p Sure?")
+    )
+    since = (await rpc.call("terminal.send", terminal=handle, text="y"))["offset"]
+    await rpc.wait(handle, "text", pattern="next> $", since=since)
 
 
 async def test_what_the_shell_says_at_a_prompt_is_not_an_echo(rpc):

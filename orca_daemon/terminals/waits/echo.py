@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable
 from typing import TypeVar
 
+from orca_daemon.screen import Screen
 from orca_daemon.terminals.shell.prompt import Prompt, Span, TypedLine, holds, row_key
 from orca_daemon.terminals.waits.pattern import Candidate
 
@@ -104,11 +105,17 @@ class EchoFilter:
             lines = [one for one in lines if one[0] not in numbers or row_key(one) not in prompt.command_rows]
         return lines
 
-    def unfinished(self, text: str, spaces: int, *, input_pending: bool) -> list[Candidate]:
-        """Take the cursor's line, which has that many spaces between its text and the cursor."""
+    def unfinished(self, text: str, spaces: int, whole: Screen, *, input_pending: bool) -> list[Candidate]:
+        """Take the cursor's line, which has that many spaces between its text and the cursor.
+
+        `whole` is the terminal's own screen, since a replay may lack the start of the line.
+        """
         prompt = self._prompt
         # After a key such as Up, the command line holds text that nobody typed.
         if self._on_command_line and (not prompt.draft.isprintable() or not prompt.ready):
+            return []
+        # Keys that came while the last command ran are in no draft, but the editor shows them now.
+        if self._on_command_line and not prompt.draft and not prompt.shows_empty_line(whole):
             return []
         if self._editing and (self._editing.handed or holds(text, prompt.entered_in(self._editing))):
             return []

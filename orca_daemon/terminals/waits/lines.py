@@ -47,10 +47,12 @@ class ScreenLines:
         cursor_line = self.screen.cursor_line
         return [line for line in self.screen.visible_lines() if line[0] != cursor_line]
 
-    def at_cursor(self, *, input_pending: bool) -> list[Candidate]:
+    def at_cursor(self, whole: Screen, *, input_pending: bool) -> list[Candidate]:
+        """`whole` is the terminal's own screen."""
         screen, (column, row) = self.screen, self.screen.cursor
         text = dict(screen.visible_lines()).get(screen.cursor_line, "")
-        return self.echoes.unfinished(text, column - len(screen.visible()[row]), input_pending=input_pending)
+        spaces = column - len(screen.visible()[row])
+        return self.echoes.unfinished(text, spaces, whole, input_pending=input_pending)
 
 
 def studied(screen: Screen, prompt: Prompt, offset: int) -> ScreenLines:

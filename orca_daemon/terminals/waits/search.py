@@ -97,7 +97,7 @@ class Search:
 
             def last_screen(screen: Screen) -> list[Candidate]:
                 lines = studied(screen, prompt, ring.end)
-                return lines.echoes.shown(lines.visible()) + lines.at_cursor(input_pending=False)
+                return lines.echoes.shown(lines.visible()) + lines.at_cursor(screen, input_pending=False)
 
             present = await kept.inspect(self._share, last_screen, 0)
         elif start < ring.start == ring.end:  # its ring is gone, so its history is all that can be searched
@@ -200,7 +200,8 @@ class Search:
             await share.turn()
             if self._place.offset < output.ring.end:
                 return False
-            candidates = share.charge(lambda: lines.at_cursor(input_pending=self._shell.input_pending))
+            whole = lines.screen if output.screen.is_put_away else output.screen.live
+            candidates = share.charge(lambda: lines.at_cursor(whole, input_pending=self._shell.input_pending))
             if self._replay:
                 # A full-screen program writes only the cells that differ, so a match needs just one of those.
                 rows = await output.screen.inspect(share, lambda s: s.visible() if s.alternate else [], 0)
