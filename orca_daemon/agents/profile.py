@@ -26,6 +26,7 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rename
     reason: Reason | None = None
     message: str | None = None  # `$name` is what the group `(?P<name>...)` matched
     at_start: bool = False  # only while the program has not `started`
+    queued: bool = False  # the agent holds a prompt that it has not begun
     unwrap: bool = False  # a full row runs on into the next
     title: str = ""
     bottom: str = ""

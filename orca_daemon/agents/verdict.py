@@ -21,6 +21,7 @@ class Verdict(NamedTuple):
     message: str | None
     rule: str
     draft: bool  # the prompt box holds text
+    queued: bool = False  # as in the rule
 
 
 class _Budget:
@@ -66,4 +67,4 @@ def _verdict(rule: Rule, matches: list[Any]) -> Verdict:
             groups[name.decode()] = groups.get(name.decode(), "") + piece
     message = rule.message and _FRAME.sub(" ", Template(rule.message).substitute(groups)).strip()
     draft = bool(_FRAME.sub("", groups.get("draft", "")))
-    return Verdict(rule.state, rule.reason, message or None, rule.name, draft)
+    return Verdict(rule.state, rule.reason, message or None, rule.name, draft, rule.queued)

@@ -60,7 +60,7 @@ async def test_a_file_is_added_changed_and_removed_and_only_changes_are_announce
     await asyncio.gather(*(profiles.refresh() for _ in range(20)))
     mine = identify([["mine-cli"]], profiles.current).profile
     verdict = judge(mine, View(None, ["Run 日本 ls?", ""], (13, 0), 80, False))
-    assert verdict == ("blocked", "permission", "Run 日本 ls", "asks", False)
+    assert verdict == ("blocked", "permission", "Run 日本 ls", "asks", False, False)
     await profiles.refresh()
     assert profiles.current[0] is mine
     file.write_text(MINE.replace("Busy", "Thinking"))

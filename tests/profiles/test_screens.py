@@ -1,6 +1,6 @@
 """The built-in rules, on the short screens in `screens/`.
 
-A screen starts with `=== what it shows`, then `expect: STATE [REASON] [draft] [| MESSAGE]` or
+A screen starts with `=== what it shows`, then `expect: STATE [REASON] [draft] [queued] [| MESSAGE]` or
 `expect: nothing`, and maybe `title:`, `cols:` and `started: no`. After an empty line come its rows, in which
 `‸` marks the cursor (else it is below them) and `⍽` is a no-break space.
 """
@@ -46,6 +46,7 @@ def describe(verdict):
         verdict.state,
         verdict.reason,
         verdict.draft and "draft",
+        verdict.queued and "queued",
         verdict.message and f"| {verdict.message}",
     ]
     return " ".join(filter(None, words))

@@ -254,6 +254,20 @@ def test_a_dialog_counts_as_soon_as_its_frame_ends(story):
     assert story.decides() == "blocked"
 
 
+@pytest.mark.parametrize("between", ["idle", None, "starting"])
+def test_the_box_between_a_queued_prompt_and_its_turn_is_not_the_end(story, between):
+    story.sees("idle")
+    story.standing.take_verdict(Verdict("working", None, None, "rule", False, queued=True), story.now)
+    assert story.decides() == "working"
+    assert {story.sees(between), story.sees("idle")} <= {"working", "starting"}
+    assert (story.sees("working"), story.sees("idle")) == ("working", "done")
+
+
+def test_a_queued_prompt_that_is_taken_back_leaves_the_agent_at_rest(story):
+    story.standing.take_verdict(Verdict("working", None, None, "rule", False, queued=True), story.now)
+    assert story.sees("idle", looks=6) in ("idle", "done")
+
+
 def test_a_turn_too_quick_for_the_rules_is_done_once_its_lines_have_stood(story):
     story.standing.shows_work = True
     story.sees("idle")

@@ -15,7 +15,7 @@ from orca_daemon.terminals.untrusted import one_line
 # How long a new verdict must last, by its state. The others count at once.
 _MUST_LAST = {"idle": 0.3, "error": 0.3, None: 1.0}
 _FRAME_SECONDS = 1.0  # for a frame to end. A killed program may have left one open
-_STALL_SECONDS = 5.0  # no verdict, while a turn is due: the box's return would pass for that turn's end
+_STALL_SECONDS = 5.0  # while a turn is due, for a verdict that would make it seem over before it has begun
 _INTERRUPT_SECONDS = 5.0  # a turn that ends this soon after Escape or Ctrl-C was ended by it
 
 
@@ -28,6 +28,7 @@ class ScreenReading(msgspec.Struct):
     recognised: bool = False  # a rule has seen more than the program's start
     in_turn: bool = False
     turn_is_due: bool = False  # a prompt has been submitted, and no work has shown yet
+    queued: bool = False  # the latest work was a prompt that waits. An idle box shows before its turn does
     finished: bool = False  # the last turn ran to its end
     rest: str | None = None  # `idle` or `error`, whichever the rules saw last
     seen: bool = False  # a person has dealt with that, so it is no news when a menu closes and shows it again
@@ -44,7 +45,7 @@ class ScreenReading(msgspec.Struct):
             return self.latest_since + _FRAME_SECONDS
         if self.latest_state == (self.accepted.state if self.accepted else None):
             return None
-        if self.turn_is_due and not self.latest:
+        if (self.turn_is_due and not self.latest) or (self.queued and self.latest_state in ("idle", None)):
             return self.latest_since + _STALL_SECONDS
         return self.latest_since + _MUST_LAST.get(self.latest_state, 0)
 
@@ -59,6 +60,8 @@ class ScreenReading(msgspec.Struct):
             self.latest_since = now
         if (self.due or now) <= now:
             self._accept(now)
+            if verdict and verdict.state != "starting":
+                self.queued = verdict.queued
 
     def opinion(self) -> Opinion | None:
         if self.accepted and self.accepted.state == "idle" and self.finished:
