@@ -268,6 +268,11 @@ def test_a_queued_prompt_that_is_taken_back_leaves_the_agent_at_rest(story):
     assert story.sees("idle", looks=6) in ("idle", "done")
 
 
+def test_a_glimpse_of_the_start_does_not_lose_the_turn(story):
+    story.sees("working")
+    assert (story.sees("starting", looks=1), story.sees("idle")) == ("working", "done")
+
+
 def test_a_turn_too_quick_for_the_rules_is_done_once_its_lines_have_stood(story):
     story.standing.shows_work = True
     story.sees("idle")

@@ -1,9 +1,9 @@
 """What a profile's rules have seen over time. No I/O.
 
 A single look can mislead: it may catch half a frame, or the gap between two tool calls. So a verdict that the
-program is at rest, or the lack of any verdict, counts only once it has lasted. A dialog counts at once,
-unless the program has said that its frame is unfinished. Work that gives way to the prompt box is a finished
-turn, unless a person has just interrupted it.
+program is starting or at rest, or the lack of any verdict, counts only once it has lasted. A dialog counts at
+once, unless the program has said that its frame is unfinished. Work that gives way to the prompt box is a
+finished turn, unless a person has just interrupted it.
 """
 
 import msgspec
@@ -13,7 +13,7 @@ from orca_daemon.terminals.program.opinion import SETTLED, Opinion
 from orca_daemon.terminals.untrusted import one_line
 
 # How long a new verdict must last, by its state. The others count at once.
-_MUST_LAST = {"idle": 0.3, "error": 0.3, None: 1.0}
+_MUST_LAST = {"idle": 0.3, "error": 0.3, "starting": 0.3, None: 1.0}
 _FRAME_SECONDS = 1.0  # for a frame to end. A killed program may have left one open
 _STALL_SECONDS = 5.0  # while a turn is due, for a verdict that would make it seem over before it has begun
 _INTERRUPT_SECONDS = 5.0  # a turn that ends this soon after Escape or Ctrl-C was ended by it
