@@ -273,6 +273,17 @@ def test_a_glimpse_of_the_start_does_not_lose_the_turn(story):
     assert (story.sees("starting", looks=1), story.sees("idle")) == ("working", "done")
 
 
+@pytest.mark.parametrize(("prompted", "kept"), [(True, "quick"), (False, None)])
+def test_a_hook_may_give_a_prompts_answer_before_the_screen_shows_work(story, prompted, kept):
+    story.sees("idle")
+    story.gets("Enter")
+    story.standing.prompted, story.standing.reports.answer = prompted, "quick"
+    assert (story.sees("working"), story.sees("idle")) == ("working", "done")
+    assert story.standing.reports.answer == kept
+    story.sees("working")
+    assert story.standing.reports.answer is None
+
+
 def test_a_turn_too_quick_for_the_rules_is_done_once_its_lines_have_stood(story):
     story.standing.shows_work = True
     story.sees("idle")

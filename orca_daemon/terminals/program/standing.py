@@ -140,9 +140,11 @@ class Standing(msgspec.Struct):
             self.entries, self.entered_time = self.entries + 1, time.monotonic()
             self.entered_at, self.entered_after_input = offset, self.input_at == offset
             self.seen, self.renewed = winner.source == "profile" and self.screen.seen, False
-            self.submitted_at = None
+            # A prompt waits for the last turn's answer, so one that has come since is this turn's.
+            answers_prompt, self.submitted_at = self.prompted and self.submitted_at, None
             if winner.state == "working" and before.state in AT_REST:
-                self.reports.answer = None
+                if not answers_prompt:
+                    self.reports.answer = None
                 if winner.source != "output" or not self.shows_work:  # else it may be half a frame
                     self.is_prompt = None
         self.winner = winner
