@@ -52,6 +52,14 @@ def may_be_polling(job: int) -> bool:
     return False
 
 
+def is_at_rest(pid: int) -> bool:
+    """False while the process's main thread computes, or is held up. Only Linux tells."""
+    if sys.platform == "linux":
+        with contextlib.suppress(psutil.Error):
+            return psutil.Process(pid).status() in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE)
+    return True
+
+
 def may_sleep_in(pid: int, functions: tuple[str, ...]) -> bool:
     """On Linux: whether the kernel function that the process sleeps in may have one of these in its name."""
     if place := _sleeping_place(pid):

@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+import sys
 import time
 
 import psutil
@@ -137,6 +138,13 @@ async def test_a_draft_that_a_stalled_agent_has_not_drawn_yet_is_not_joined(rpc,
         assert (result["submitted"], result["reason"]) == (False, "timeout")
     await toy.settled(since=(await toy.call("send", enter=True))["offset"])
     assert toy.log == ["mine"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells")
+async def test_enter_waits_while_the_agent_is_busy_after_the_paste(start_toy):
+    toy = await start_toy(profile=True)
+    assert (await toy.prompt("BUSY", timeoutMs=20_000))["completed"]
+    assert toy.log == ["BUSY"]
 
 
 async def test_a_dialog_in_an_open_frame_counts_only_when_the_wait_for_its_end_is_over(start_toy):

@@ -12,6 +12,7 @@ Its arguments are a folder, and any of `osc` (it speaks OSC 7501), `alt` (it use
 | MENU   | Opens a menu, which Escape closes                |
 | FRAME  | Asks as ASK does, in a frame that it never ends  |
 | TRAP   | Opens a dialog as soon as it is pasted           |
+| BUSY   | Computes once pasted, and loses keys meanwhile   |
 
 `HOLD ASK` does both in turn.
 """
@@ -21,6 +22,8 @@ import os
 import select
 import signal
 import sys
+import termios
+import time
 import tty
 
 FOLDER, *OPTIONS = sys.argv[1:]
@@ -49,6 +52,10 @@ def ask():
 def read_prompt(box):
     while True:
         show("toy> " + box.decode(errors="replace").replace("\r", "|")[-40:])
+        if box == b"BUSY":
+            until = time.monotonic() + 1
+            while time.monotonic() < until:
+                termios.tcflush(0, termios.TCIFLUSH)
         data = os.read(0, len(TRAP))
         if data == TRAP:  # the paste's end is still unread, so no Enter can get ahead of the dialog
             ask()

@@ -37,7 +37,7 @@ class Item:
     guard: int | None = None  # it is dropped once this process has left the foreground
     allowed: Callable[[], bool] | None = None  # asked just before its first byte goes. If not, it is dropped
     gap: float = 0.0  # a pause before it, so that the program does not take it for part of earlier input
-    caught_up: Callable[[], bool] | None = None  # the gap starts only once this holds
+    caught_up: Callable[[], bool] | None = None  # the gap starts, and ends, only once this holds
     closer: bytes = b""  # what to write if it is cut short, such as the end of a paste
     written: int = 0
     sent_at: float = 0.0  # if it came while input was held
@@ -238,6 +238,9 @@ class InputQueue:
             self._timer = later(item.gap, self._end_gap, item)
 
     def _end_gap(self, item: Item) -> None:
+        if item.caught_up and not item.caught_up():
+            self._timer = asyncio.get_running_loop().call_later(_READ_CHECK_SECONDS, self._end_gap, item)
+            return
         item.gap = 0.0
         self._resume()
 

@@ -155,14 +155,15 @@ class Prompter:
             turn.offset, turn.entries = self.output.ring.end, stay.standing.entries
             return not dialog and self.tracker.standing is stay.standing and time.monotonic() < deadline
 
-        def has_drawn_the_paste() -> bool:
+        def has_taken_the_paste() -> bool:
             overdue = time.monotonic() > self.queue.last_write + _DRAWING_SECONDS
             drawn = self.output.ring.end > turn.offset and not self.output.screen.live.synchronized_output
-            return drawn or overdue or not paste.written
+            return overdue or not paste.written or (drawn and self.tracker.is_at_rest())
 
-        # On a busy machine an agent reads the paste long before it has dealt with it.
+        # On a busy machine an agent reads the paste long before it has dealt with it. Gemini takes
+        # Enter for a line break until a timer has run, and other work can hold that up.
         if stay.standing.screen.latest:  # a rule sees its box, so the paste will show there
-            enter.caught_up = has_drawn_the_paste
+            enter.caught_up = has_taken_the_paste
         paste.guard = enter.guard = stay.pid
         paste.allowed, enter.allowed = still_the_box, lambda: bool(paste.written) and still_the_box()
         self._forget_earlier_turns()

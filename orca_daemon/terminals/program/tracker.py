@@ -14,7 +14,7 @@ from typing import Protocol
 
 import msgspec
 
-from orca_daemon.agents import Profile, View, judge
+from orca_daemon.agents import Profile, View, identify, judge
 from orca_daemon.protocol.programs import MAX_ANSWER_LENGTH, ReportParams
 from orca_daemon.protocol.terminals import Program
 from orca_daemon.pty.interface import Pty
@@ -122,6 +122,13 @@ class Tracker:
         if not occupant or occupant.name == _OWN_COMMAND:  # which has just made the report
             return False
         return self._pty.awaits_line() or jobs.may_be_polling(occupant.job)
+
+    def is_at_rest(self) -> bool:
+        """False while a process of the agent itself is busy. Its tools and servers do not count."""
+        if not (self.occupant and (profile := self.occupant.profile)):
+            return True
+        own = (one for one in jobs.members(self.occupant.job) if identify([one.argv], [profile]).profile)
+        return all(jobs.is_at_rest(member.pid) for member in own)
 
     def stop(self) -> None:
         """What is stored stays, for the next daemon."""

@@ -111,6 +111,19 @@ def test_enter_also_waits_until_the_program_has_drawn_the_text(clock):
     assert pty.written == b"text\r"
 
 
+def test_enter_waits_for_a_program_that_has_become_busy_during_the_gap(clock):
+    (queue, pty, _), enter, busy = new_queue(), item(b"\r", gap=0.25), []
+    enter.caught_up = lambda: not busy
+    queue.add(item(b"text"), enter)
+    clock.advance(0.1)
+    busy.append(True)
+    clock.advance(2)
+    assert pty.written == b"text"
+    busy.clear()
+    clock.advance(0.1)
+    assert pty.written == b"text\r"
+
+
 @pytest.mark.parametrize("reader", ["shell", "kernel"])
 def test_a_reader_of_whole_lines_needs_no_gap(reader):
     queue, pty, watcher = new_queue()
