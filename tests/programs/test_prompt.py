@@ -36,6 +36,19 @@ async def test_a_prompt_waits_for_a_program_that_is_starting(start_toy):
     assert toy.log == ["x" * 200_000]
 
 
+async def test_an_agent_is_still_starting_between_its_first_dialog_and_its_box(rpc, toy_profile, tmp_path):
+    toy_profile[0].write_text(toy_profile[1])
+    script = tmp_path / "toy.py"
+    script.write_text("input('Run it? [Y/n] '); input('loading')")
+    handle = await rpc.create(argv=[sys.executable, str(script)])
+    await rpc.wait(handle, "blocked")
+    await rpc.call("events.subscribe")
+    await enter(rpc, handle, "")
+    while (state := (await rpc.notification())[1]["terminal"]["program"]["state"]) == "blocked":
+        pass
+    assert state == "starting"
+
+
 async def test_nothing_lands_in_a_permission_dialog(toy):
     await toy.rpc.call("events.subscribe")
     asking = asyncio.create_task(toy.prompt("HOLD ASK"))

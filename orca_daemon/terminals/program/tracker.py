@@ -34,7 +34,7 @@ from orca_daemon.terminals.storage.record import Heard
 from orca_daemon.terminals.untrusted import one_line
 
 REPORT_RULE = "terminal.report"
-START_SECONDS = 30.0  # an agent that no rule has recognised by then is not `starting` any more
+START_SECONDS = 30.0  # an agent that has shown neither its box nor work by then is not `starting` any more
 
 _SOON_SECONDS = 0.03  # from a lone piece of output to the look, so that its frame is complete
 _RULES_SECONDS = 0.22  # between looks, while the state rests on a profile's rules
@@ -68,6 +68,11 @@ class Stay(msgspec.Struct):
     @property
     def identity(self) -> tuple[int, int, str | None]:
         return self.job, self.pid, self.profile
+
+    def has_started(self, now: float) -> bool:
+        """A dialog does not count, since an agent goes on loading after one."""
+        screen = self.standing.screen
+        return bool(screen.rest) or screen.in_turn or now >= self.began + START_SECONDS
 
 
 class _Stored(Heard):
@@ -245,8 +250,8 @@ class Tracker:
         starting = None
         if not occupant.job:
             starting = Opinion("profile" if stay.profile else "tty", "the launch has not begun", "starting")
-        elif stay.profile and not stay.standing.screen.recognised and now < stay.began + START_SECONDS:
-            starting = Opinion("profile", "no rule has matched yet", "starting")
+        elif stay.profile and not stay.has_started(now):
+            starting = Opinion("profile", "the prompt box has not shown yet", "starting")
         busy = now < self._output_at + IDLE_SECONDS or self._activity.says_working
         password = password_prompt(self._pty, self._output.screen.live)
         if not password and (question := self._shell.launcher and self._shell.launcher.question):
@@ -306,7 +311,7 @@ class Tracker:
             return
         if not thorough and _says_working(standing.reports):
             return
-        started = bool(standing.screen.rest) or standing.screen.in_turn or now >= stay.began + START_SECONDS
+        started = stay.has_started(now)
         place = ring.end, ring.resizes, occupant.profile, started
         if place != self._judged or standing.screen.due:
             self._judged = place
